@@ -1,0 +1,61 @@
+"""Which language-model rankings hold, from per-item results.
+
+Names load on first use, so that the command line starts at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from analysis.allocation import next_ratings as next_ratings
+    from analysis.allocation import replay as replay
+    from analysis.balancing import balance as balance
+    from analysis.contamination import detect_contamination as detect_contamination
+    from analysis.errors import InputError as InputError
+    from analysis.errors import Unsupported as Unsupported
+    from analysis.irt import fit_irt as fit_irt
+    from analysis.missing import complete as complete
+    from analysis.readers import load as load
+    from analysis.readers import summarise as summarise
+    from analysis.reliability import check as check
+    from analysis.reliability import compute_exact as compute_exact
+    from analysis.reliability import study as study
+    from analysis.resolution import power as power
+    from analysis.resolution import resolve as resolve
+    from analysis.scores import Scores as Scores
+    from analysis.simulation import simulate as simulate
+    from analysis.subsets import Subset as Subset
+    from analysis.subsets import select as select
+
+_HOMES = {
+    "InputError": "errors",
+    "Scores": "scores",
+    "Subset": "subsets",
+    "Unsupported": "errors",
+    "balance": "balancing",
+    "check": "reliability",
+    "complete": "missing",
+    "compute_exact": "reliability",
+    "detect_contamination": "contamination",
+    "fit_irt": "irt",
+    "load": "readers",
+    "next_ratings": "allocation",
+    "power": "resolution",
+    "replay": "allocation",
+    "resolve": "resolution",
+    "select": "subsets",
+    "simulate": "simulation",
+    "study": "reliability",
+    "summarise": "readers",
+}
+
+if not TYPE_CHECKING:
+    __all__ = list(_HOMES)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'analysis' has no attribute {name!r}")
+        return getattr(import_module(f"analysis.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,1 @@
+"""Figures, a module per topic. They draw results and compute nothing."""

@@ -1,0 +1,125 @@
+"""How a notebook shows its results, and hands them to the report."""
+
+import os
+import warnings
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from html import escape
+from pathlib import Path
+
+import pandas as pd
+from IPython.display import display
+
+from analysis.errors import Unsupported
+from analysis.plots.style import GREY, Chart
+from analysis.results import Result
+from analysis.scores import SIMULATED, Scores
+from analysis.tables import as_csv, as_html
+
+# Names the folder that receives tables and figures while a report is rendered.
+OUTPUT_VARIABLE = "MDAD_REPORT_DIR"
+
+_BOX = "border-left:4px solid {};background:rgba(128,128,128,.09);padding:.6em 1em;margin:.8em 0"
+
+
+class Page:
+    """One notebook's output. All text is shown as text, never as HTML, Markdown or math."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._simulated = False
+        self._said: set[str] = set()
+
+    def data(self, scores: Scores) -> None:
+        """Say what the page is about, whose data it is and what was set aside."""
+        origin = scores.origin
+        licence = origin.licence and f"Licence: {origin.licence}."
+        self.about(f"{scores!r}. {origin.credit} {licence}", simulated=origin.simulated)
+        self.notes(*scores.caveats)
+
+    def about(self, text: str, *, simulated: bool = False) -> None:
+        """`data`, for input that is not `Scores`."""
+        self._simulated |= simulated
+        if simulated and SIMULATED not in self._said:
+            self._said.add(SIMULATED)
+            _show(_boxed(SIMULATED, "#E69F00"), SIMULATED, simulated=True)
+        _show(f"<p>{escape(text)}</p>", text, about=text)
+
+    def say(self, text: str) -> None:
+        _show(f"<p>{escape(text)}</p>", text)
+
+    def notes(self, *notes: str) -> None:
+        """List the caveats that the page has not given yet."""
+        fresh = [note for note in dict.fromkeys(notes) if note not in self._said]
+        self._said.update(fresh)
+        if fresh:
+            items = "".join(f"<li>{escape(note)}</li>" for note in fresh)
+            _show(f'<ul class="mdad-notes">{items}</ul>', "\n".join(fresh), notes=fresh)
+
+    def table(self, name: str, content: Result | pd.DataFrame, *, rows: int = 20) -> None:
+        """Show the first rows, and save all of them as `tables/<page>-<name>.csv`."""
+        whole = content.table if isinstance(content, Result) else content
+        shown = content.readable() if isinstance(content, Result) else content
+        if self._simulated:
+            whole = whole.assign(data="simulated")
+        if path := self._destination("tables", f"{name}.csv"):
+            path.write_text(as_csv(whole), encoding="utf-8", newline="")
+        _show(as_html(shown, rows), f"Table: {name}", table=f"{self._name}-{name}")
+        if isinstance(content, Result):
+            self.notes(*content.notes)
+
+    def figure(self, name: str, chart: Chart, caption: str, *, key: bool = False) -> None:
+        """Show a chart and save it as PNG and PDF. A `key` figure goes on the front page too."""
+        if self._simulated:
+            chart.text(1, 0, "simulated data ", ha="right", va="bottom", color=GREY, size=8)
+        image = chart._repr_png_()
+        if path := self._destination("figures", f"{name}.png"):
+            path.write_bytes(image)
+            chart.set_layout_engine("none")
+            chart.savefig(path.with_suffix(".pdf"), metadata={"CreationDate": None})
+        html = (
+            f'<figure><img alt="{escape(caption)}" style="width:100%;max-width:52em" '
+            f'src="data:image/png;base64,{b64encode(image).decode()}">'
+            f"<figcaption>{escape(caption)}</figcaption></figure>"
+        )
+        _show(html, caption, figure=f"{self._name}-{name}", caption=caption, key=key)
+
+    def finding(self, text: str) -> None:
+        """The page's answer, which leads the report's front page."""
+        _show(_boxed(text, "#0072B2"), text, finding=text)
+
+    @contextmanager
+    def optional(self) -> Iterator[None]:
+        """If the data cannot support this block, say why and carry on."""
+        try:
+            yield
+        except Unsupported as reason:
+            self.say(f"Not available for this data. {reason}")
+
+    @contextmanager
+    def required(self) -> Iterator[None]:
+        """If the data cannot support this block, say why and end the notebook without failing."""
+        try:
+            yield
+        except Unsupported as reason:
+            self.finding(f"Not available for this data. {reason}")
+            warnings.filterwarnings("ignore", "To exit: use")
+            # papermill takes this as a clean stop, and JupyterLab's "Run All" halts on it.
+            raise SystemExit(0) from None
+
+    def _destination(self, kind: str, filename: str) -> Path | None:
+        if not (root := os.environ.get(OUTPUT_VARIABLE)):
+            return None
+        folder = Path(root, kind)
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder / f"{self._name}-{filename}"
+
+
+def _boxed(text: str, colour: str) -> str:
+    return f'<p class="mdad-box" style="{_BOX.format(colour)}">{escape(text)}</p>'
+
+
+def _show(html: str, text: str, **for_report: object) -> None:
+    wrapped = f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
+    display({"text/html": wrapped, "text/plain": text}, raw=True, metadata={"mdad": for_report})

@@ -1,0 +1,79 @@
+"""Tables as text, CSV, JSON and HTML. Users' names stay text in each."""
+
+import json
+import math
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.prose import rounded
+
+# A spreadsheet runs a cell that starts with one of these signs, unless an apostrophe comes first.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def guard_cell(cell: Any) -> Any:
+    """Text that a spreadsheet will not run."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def unguard_cell(cell: str) -> str:
+    """The inverse of `guard_cell`, for reading our own CSV back."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def printable(text: str) -> str:
+    """Text with control characters spelt out, so that a terminal does not obey them."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def as_csv(table: pd.DataFrame) -> str:
+    guarded = table.copy()
+    for name in table.select_dtypes(exclude=["number", "bool", "boolean"]):
+        guarded[name] = table[name].map(guard_cell)
+    return guarded.rename(columns=guard_cell).to_csv(index=False, lineterminator="\n")
+
+
+def as_json(table: pd.DataFrame) -> str:
+    """A list of rows. Missing and infinite values are null."""
+    known = table.notna() & ~table.isin([math.inf, -math.inf])
+    rows = table.astype(object).where(known, None).to_dict(orient="records")
+    return json.dumps(rows, indent=1, ensure_ascii=False, allow_nan=False)
+
+
+def as_text(table: pd.DataFrame, most_rows: int | None = None) -> str:
+    if table.empty:
+        return "  ".join(map(str, table.columns))
+    shown = table.iloc[:most_rows]
+    return spelt(shown).to_string(index=False) + _remainder(table, shown, "\n{}")
+
+
+def as_html(table: pd.DataFrame, most_rows: int | None = 60) -> str:
+    shown = table.iloc[:most_rows]
+    with pd.option_context("display.max_colwidth", None):
+        html = spelt(shown).to_html(index=False, border=0, escape=True)
+    remainder = _remainder(table, shown, "<p>{}</p>")
+    return f'<div class="mdad-table" style="overflow-x:auto">{html}</div>{remainder}'
+
+
+def spelt(table: pd.DataFrame) -> pd.DataFrame:
+    """Every cell as the text that a person should see."""
+    return table.astype(object).map(_spell).rename(columns=_spell)
+
+
+def _spell(cell: Any) -> str:
+    if pd.isna(cell):
+        return ""
+    if isinstance(cell, bool | np.bool_):
+        return "yes" if cell else "no"
+    if isinstance(cell, float | np.floating):
+        return rounded(float(cell))
+    return printable(str(cell))
+
+
+def _remainder(table: pd.DataFrame, shown: pd.DataFrame, template: str) -> str:
+    hidden = len(table) - len(shown)
+    return template.format(f"… and {hidden:,} more rows") if hidden else ""

@@ -1,0 +1,32 @@
+"""Timing and memory, shared by the benchmarks. Run one with `python -m benchmarks.NAME`."""
+
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+from threadpoolctl import threadpool_limits
+
+
+def cpu_seconds(work, repeats=3):
+    """The least processor time of several single-threaded runs; other load barely changes it."""
+    times = []
+    with threadpool_limits(1):
+        for _ in range(repeats):
+            start = time.process_time()
+            work()
+            times.append(time.process_time() - start)
+    return min(times)
+
+
+def in_fresh_process(function, *args):
+    """A module-level function's result, and the peak resident megabytes of its own process."""
+    with ProcessPoolExecutor(1, mp_context=get_context("forkserver")) as pool:
+        return pool.submit(_with_peak, function, *args).result()
+
+
+def _with_peak(function, *args):
+    result = function(*args)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return result, peak / (1e6 if sys.platform == "darwin" else 1e3)
