@@ -20,10 +20,12 @@ if TYPE_CHECKING:
     from analysis.reliability import check as check
     from analysis.reliability import compute_exact as compute_exact
     from analysis.reliability import study as study
+    from analysis.reliability import sweep as sweep
     from analysis.resolution import power as power
     from analysis.resolution import resolve as resolve
     from analysis.scores import Scores as Scores
     from analysis.simulation import simulate as simulate
+    from analysis.subscales import audit_subscales as audit_subscales
     from analysis.subsets import Subset as Subset
     from analysis.subsets import select as select
 
@@ -32,6 +34,7 @@ _HOMES = {
     "Scores": "scores",
     "Subset": "subsets",
     "Unsupported": "errors",
+    "audit_subscales": "subscales",
     "balance": "balancing",
     "check": "reliability",
     "complete": "missing",
@@ -47,6 +50,7 @@ _HOMES = {
     "simulate": "simulation",
     "study": "reliability",
     "summarise": "readers",
+    "sweep": "reliability",
 }
 
 if not TYPE_CHECKING:

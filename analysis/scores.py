@@ -66,7 +66,7 @@ class Scores:
 
     def _validate(self) -> None:
         where, shape = self.origin.name, (len(self.models), len(self.items))
-        if 0 in shape:
+        if 0 in shape and self.inherited_units is None:
             raise InputError(f"{where}: there are no scores.")
         for name in ("values", "confidences"):
             if (matrix := getattr(self, name)) is not None and matrix.shape != shape:

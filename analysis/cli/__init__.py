@@ -19,6 +19,7 @@ _COMMANDS = {
     "predict": "subsets",
     "allocate": "allocation",
     "irt": "irt",
+    "subscales": "subscales",
     "contamination": "contamination",
     "balance": "balance",
     "init": "report",

@@ -13,6 +13,7 @@ class Method(NamedTuple):
     module: str
     attribute: str
     needs_sources: bool = True
+    likes_confidences: bool = False
     # Variants are run when named, and left out of "every selector".
     variant: bool = False
 
@@ -21,9 +22,9 @@ METHODS = {
     "random": Method("sampling", "RANDOM", needs_sources=False),
     "random-coin": Method("sampling", "RANDOM_COIN", needs_sources=False, variant=True),
     "subtask": Method("sampling", "SUBTASK", needs_sources=False),
-    "difficulty": Method("sampling", "DIFFICULTY"),
-    "diversity": Method("diversity", "DIVERSITY"),
-    "anchor-points": Method("anchor_points", "ANCHOR_POINTS"),
+    "difficulty": Method("sampling", "DIFFICULTY", likes_confidences=True),
+    "diversity": Method("diversity", "DIVERSITY", likes_confidences=True),
+    "anchor-points": Method("anchor_points", "ANCHOR_POINTS", likes_confidences=True),
     "tinybenchmarks": Method("tinybenchmarks", "TINYBENCHMARKS"),
     "tinybenchmarks-pirt": Method("tinybenchmarks", "P_IRT", variant=True),
     "tinybenchmarks-gpirt": Method("tinybenchmarks", "GP_IRT", variant=True),

@@ -38,9 +38,9 @@ class _CoinBroken:
         return _CoinBroken(self.items[:size], self.seed)
 
     def estimate(self, answers: Floats) -> Floats:
-        coins = np.random.default_rng([self.seed, len(self.items)]).random(len(answers))
-        # Far above the tolerance for ties, far below any gap between two different means.
-        estimates: Floats = answers.mean(axis=1) + 1e-6 * (np.abs(answers).max() or 1.0) * coins
+        coins = np.random.default_rng([self.seed, len(self.items)]).permutation(len(answers))
+        # Steps just above the tolerance for ties, and far below a gap between two means.
+        estimates: Floats = answers.mean(axis=1) + 2e-7 * np.abs(answers).max(initial=1) * coins
         return estimates
 
 

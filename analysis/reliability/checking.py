@@ -1,0 +1,124 @@
+"""`check`: the measures of a study, for people who have only per-model scores."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.arrays import Floats
+from analysis.errors import InputError, Unsupported
+from analysis.prose import counted, listed
+from analysis.reliability.agreement import Rankings, default_bucket_width
+from analysis.reliability.bootstrap import Weights
+from analysis.reliability.measures import Measures, Standard, measure
+from analysis.reliability.wording import readable_measures, standard_note, verdict
+from analysis.results import Result
+from analysis.seeds import Seed, root_seed
+from analysis.units import Units
+
+PerModel = Mapping[Any, Any] | pd.Series | pd.DataFrame | Sequence[Any] | Floats
+# Regression estimates stray a little outside [0, 1]; percentages lie far outside.
+_FARTHEST_STRAY = 1.0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Check(Result):
+    """One row of measures. `curve` is agreement against gap."""
+
+    table: pd.DataFrame
+    notes: tuple[str, ...]
+    measures: Measures
+    standard: Standard
+    units: Units
+
+    @property
+    def curve(self) -> pd.DataFrame:
+        return self.measures.curve
+
+    def readable(self) -> pd.DataFrame:
+        return readable_measures(self.table)
+
+    def summary(self) -> str:
+        return verdict("This subset", self.measures.row(), self.standard, self.units)
+
+
+def check(
+    full: PerModel,
+    micro: PerModel,
+    *,
+    threshold: float = 0.8,
+    bucket_width: float | None = None,
+    confidence_level: float = 0.95,
+    n_resamples: int = 1000,
+    rng: Seed = 0,
+) -> Check:
+    """How reliably `micro` scores rank models as their `full` scores do.
+
+    Each holds a score per model: dicts and Series are joined by name, arrays by position. For
+    several trials, give trials × models (an array, a DataFrame or a list of dicts) or a Series
+    indexed by (trial, model); `full` may then still be one score per model. `full` decides the
+    units. A model that lacks either score is set aside. Direction does not matter, as long as both
+    run the same way.
+    """
+    table, notes = _joined(_long(full, "full"), _long(micro, "micro"))
+    units = Units.of(table["full"].to_numpy())
+    if units.points and not table["micro"].between(-_FARTHEST_STRAY, 1 + _FARTHEST_STRAY).all():
+        notes.append("full lies in [0, 1] and micro far outside it: disregard estimation_error.")
+    rankings = Rankings(
+        pd.factorize(table["trial"])[0],
+        pd.factorize(table["model"], sort=True)[0],
+        units.factor * table["full"].to_numpy(),
+        units.factor * table["micro"].to_numpy(),
+    )
+    if rankings.lengths.max(initial=0) < 2:
+        raise Unsupported("A ranking needs at least two models with both a full and a micro score.")
+    if bucket_width is None:
+        bucket_width = default_bucket_width(rankings.truth, units)
+    standard = Standard(threshold, bucket_width, confidence_level, n_resamples)
+    found = measure(rankings, standard, Weights.draw(rankings, n_resamples, root_seed(rng)))
+    if len(rankings.lengths) == 1:
+        notes.append("With one trial the interval covers the choice of models, not of the subset.")
+    row = found.row() | {"bucket_width": bucket_width, "units": units.name}
+    caveats = (units.note, *notes, standard_note(standard, units))
+    return Check(pd.DataFrame([row]), caveats, found, standard, units)
+
+
+def _long(scores: PerModel, name: str) -> pd.DataFrame:
+    """Columns trial (if there are several), model and `name`."""
+    try:
+        if isinstance(scores, Mapping | pd.Series):
+            series = pd.Series(scores, dtype=np.float64)
+        elif np.ndim(scores) == 1 and not isinstance(next(iter(scores), 0), Mapping):
+            series = pd.Series(np.asarray(scores, dtype=np.float64))
+        else:
+            series = pd.Series(pd.DataFrame(scores, dtype=np.float64).stack(future_stack=True))
+        keys = ["trial", "model"][-series.index.nlevels :]
+        table = series.rename_axis(keys).rename(name).reset_index()
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must hold one number per model: {error}") from error
+    if (infinite := np.isinf(table[name])).any():
+        raise InputError(f"{name} is infinite for {listed(table['model'][infinite])}.")
+    if (repeated := table.duplicated(keys)).any():
+        raise InputError(
+            f"{name} has more than one score for {listed(table['model'][repeated].unique())}. "
+            "If these are separate trials, say which trial each belongs to."
+        )
+    return table
+
+
+def _joined(full: pd.DataFrame, micro: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    names = [set(table["model"]) for table in (full, micro)]
+    by_position = [models == set(range(len(models))) for models in names]
+    if any(by_position) and names[0] != names[1]:
+        raise InputError(
+            f"full has {counted(len(names[0]), 'model')} and micro has {len(names[1]):,}. Give "
+            "both with names (dicts or Series), or both as arrays of equal length."
+        )
+    keys = [key for key in ("trial", "model") if key in full and key in micro]
+    table = full.astype({"model": str}).merge(micro.astype({"model": str}), how="outer", on=keys)
+    kept = table.dropna(subset=["full", "micro"])
+    lacking = sorted(set(table["model"]) - set(kept["model"]))
+    notes = [f"Set aside, for lack of a full or a micro score: {listed(lacking)}."] * bool(lacking)
+    return kept.assign(trial=kept.get("trial", 0)).sort_values(["trial", "model"]), notes

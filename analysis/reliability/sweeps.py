@@ -1,0 +1,95 @@
+"""The paper's other experiments: a study repeated over sources, thresholds or subtasks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import Unsupported
+from analysis.missing import complete
+from analysis.prose import listed
+from analysis.reliability.design import PROTOCOLS
+from analysis.reliability.studies import DEFAULT_SIZES, study
+from analysis.reliability.wording import readable_measures
+from analysis.results import Result
+from analysis.scores import Scores
+from analysis.seeds import Seed, root_seed
+from analysis.units import Units
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep(Result):
+    """The tables of several studies, after a column for each thing in `varied`."""
+
+    table: pd.DataFrame
+    notes: tuple[str, ...]
+    varied: tuple[str, ...]
+    units: Units
+
+    def readable(self) -> pd.DataFrame:
+        return readable_measures(self.table)
+
+    def summary(self) -> str:
+        found = self.table["mdad"][np.isfinite(self.table["mdad"])]
+        if found.empty:
+            return "No row reaches an MDAD."
+        return (
+            f"Over {listed([*self.varied, 'method', 'size'])}, the MDAD runs from "
+            f"{self.units.amount(found.min())} to {self.units.amount(found.max())}; "
+            f"{len(found)} of {len(self.table)} rows reach one."
+        )
+
+
+def sweep(
+    scores: Scores,
+    *,
+    sources: Sequence[int] = (),
+    thresholds: Sequence[float] = (),
+    each_group: bool = False,
+    missing: str = "auto",
+    rng: Seed = 0,
+    **options: Any,
+) -> Sweep:
+    """`study` at each number of source models, each agreement threshold, and in each subtask.
+
+    Other options go to every study. All share one seed, and so the same targets in each trial.
+    """
+    scores, seed = complete(scores, missing), root_seed(rng)
+    chosen = {"group": each_group, "sources": len(sources), "threshold": len(thresholds)}
+    varied = tuple(name for name, given in chosen.items() if given)
+    tables, notes = [], list[str]()
+    parts = _groups(scores, options, notes) if each_group else [("", scores, options)]
+    for group, part, settings in parts:
+        for count in list(sources) or [None]:
+            found = study(part, sources=count, rng=seed, **settings)
+            for judged in [found.at_threshold(level) for level in thresholds] or [found]:
+                labels = {"group": group, "sources": count, "threshold": judged.standard.threshold}
+                table = judged.table.assign(**labels)
+                tables.append(table[[*varied, *judged.table.columns]])
+                notes += judged.notes
+    if not tables:
+        raise Unsupported("No group has more items than the smallest subset.")
+    table = pd.concat(tables, ignore_index=True)
+    return Sweep(table, tuple(dict.fromkeys(notes)), varied, scores.units)
+
+
+def _groups(
+    scores: Scores, options: dict[str, Any], notes: list[str]
+) -> Iterator[tuple[str, Scores, dict[str, Any]]]:
+    """Each subtask as a benchmark of its own, with the sizes that it can hold."""
+    names = sorted(set(scores.groups or ()))
+    if len(names) < 2:
+        raise Unsupported("A study of each subtask needs items in at least two groups.")
+    asked = np.atleast_1d(DEFAULT_SIZES if options.get("sizes") is None else options["sizes"])
+    halves = len(PROTOCOLS.get(options.get("protocol", "whole"), "?"))
+    too_small = []
+    for code, name in enumerate(names):
+        part = replace(scores.take(items=scores.group_codes == code), groups=None)
+        if sizes := asked[asked < part.shape[1] // halves].tolist():
+            yield name, part, options | {"sizes": sizes}
+        else:
+            too_small.append(name)
+    if too_small:
+        notes.append(f"Too small for any subset: {listed(too_small)}.")
