@@ -1,0 +1,1 @@
+"""Which gaps between models a benchmark resolves, and how many items the rest would need."""
