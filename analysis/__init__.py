@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from analysis.missing import complete as complete
     from analysis.readers import load as load
     from analysis.readers import summarise as summarise
+    from analysis.readers.benchmark_table import load_benchmarks as load_benchmarks
     from analysis.reliability import check as check
     from analysis.reliability import compute_exact as compute_exact
     from analysis.reliability import study as study
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from analysis.scores import Scores as Scores
     from analysis.simulation import simulate as simulate
     from analysis.subscales import audit_subscales as audit_subscales
+    from analysis.subscales import explain_difficulty as explain_difficulty
+    from analysis.subscales import find_biased_items as find_biased_items
     from analysis.subsets import Subset as Subset
     from analysis.subsets import select as select
 
@@ -40,8 +43,11 @@ _HOMES = {
     "complete": "missing",
     "compute_exact": "reliability",
     "detect_contamination": "contamination",
+    "explain_difficulty": "subscales",
+    "find_biased_items": "subscales",
     "fit_irt": "irt",
     "load": "readers",
+    "load_benchmarks": "readers.benchmark_table",
     "next_ratings": "allocation",
     "power": "resolution",
     "replay": "allocation",

@@ -13,7 +13,7 @@ from analysis.units import Units
 # Relative to the largest score. Wide enough for scores that were once stored as float32.
 TIE_TOLERANCE = 1e-7
 MOST_BUCKETS = 5_000
-MOST_PAIRS = 500_000_000
+MOST_PAIRS = 200_000_000
 MISS, HIT = 0, 1
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
 from analysis.arrays import Floats, Ints, compiled
 from analysis.reliability.agreement import Rankings, Tally
@@ -37,11 +38,39 @@ class Weights:
         )
 
 
-def resampled_counts(rankings: Rankings, pairs: Tally, weights: Weights, scored: Floats) -> Floats:
-    """Resamples × buckets × (MISS, HIT).
+@dataclass(frozen=True)
+class Calibration:
+    """What a statistic's own variance components say about its bootstrap.
 
-    `scored` is buckets × (MISS, HIT): what one such pair adds to the statistic of interest.
+    `damping` scales the deviations from resampled trials. `shrinkage` scales the spread of the
+    draws: a pair's weight is the product of its two models' weights, which counts the luck of
+    single pairs three times. `distinct_pairs` is how many pairs of models these rest on.
     """
+
+    damping: float = 1.0
+    shrinkage: float = 1.0
+    distinct_pairs: int = 0
+
+    @classmethod
+    def of(cls, rankings: Rankings, pairs: Tally, residuals: Floats) -> Self:
+        """`residuals` is buckets × (MISS, HIT): what such a pair adds, or NaN if it has no say."""
+        by_entry = np.zeros(len(rankings.model))
+        order = np.argsort(rankings.model, kind="stable")
+        layout = (rankings.starts, rankings.trial, rankings.model, order)
+        by_pair, distinct = _sum_residuals(layout, pairs.outcomes, residuals.ravel(), by_entry)
+        by_trial = np.bincount(rankings.trial, by_entry) / 2
+        by_model = float((np.bincount(rankings.model, by_entry) ** 2).sum())
+        # Each pair is in two entries, and with two models, so its own square is counted twice.
+        interaction = (by_entry**2).sum() - np.nansum(pairs.counts * residuals**2)
+        damping = _damping(by_trial, interaction)
+        from_trials = damping**2 * float((by_trial**2).sum())
+        unbiased = max(by_model - by_pair, by_pair) + from_trials
+        resampled = by_model + by_pair + from_trials
+        return cls(damping, np.sqrt(unbiased / resampled) if resampled > 1e-9 else 1.0, distinct)
+
+
+def resampled_counts(rankings: Rankings, pairs: Tally, weights: Weights, damping: float) -> Floats:
+    """Resamples × buckets × (MISS, HIT)."""
     cells, resamples = pairs.counts.size, weights.models.shape[1]
     by_models = np.empty((cells, resamples))
     for start in range(0, resamples, _CHUNK):
@@ -49,16 +78,17 @@ def resampled_counts(rankings: Rankings, pairs: Tally, weights: Weights, scored:
         counted = np.zeros((cells, chunk.shape[1]), dtype=np.int32)
         _weigh_pairs(rankings.starts, rankings.model, pairs.outcomes, chunk, counted)
         by_models[:, start : start + _CHUNK] = counted
-    by_trial = pairs.by_trial.reshape(-1, cells)
     observed = pairs.counts.reshape(cells, 1)
-    change = (by_trial.T @ weights.trials - observed) / np.maximum(observed, 1)
-    by_entry = np.zeros(len(rankings.model))
-    _score_entries(rankings.starts, pairs.outcomes, scored.ravel(), by_entry)
-    # Each pair is in two entries, so its own square is counted once too often.
-    interaction = (by_entry**2).sum() - (pairs.counts * scored**2).sum()
-    damping = _damping(by_trial @ scored.ravel(), interaction)
+    by_trials = pairs.by_trial.reshape(-1, cells).T @ weights.trials
+    change = (by_trials - observed) / np.maximum(observed, 1)
     counts: Floats = (by_models * (1 + damping * change)).T.reshape(resamples, -1, 2)
     return counts
+
+
+def few_models_factor(rankings: Rankings, confidence_level: float) -> float:
+    """Student's quantile over the normal one, with the models as the sample."""
+    level = (1 + confidence_level) / 2
+    return float(stdtrit(max(rankings.model.max(), 1), level) / ndtri(level))
 
 
 def resampled_deviations(rankings: Rankings, influence: Floats, weights: Weights) -> Floats:
@@ -66,8 +96,7 @@ def resampled_deviations(rankings: Rankings, influence: Floats, weights: Weights
     by_model = np.bincount(rankings.model, influence)
     by_trial = np.bincount(rankings.trial, influence)
     damping = _damping(by_trial, float((influence**2).sum()))
-    few_models = np.sqrt(len(by_model) / max(len(by_model) - 1, 1))
-    return few_models * by_model @ (weights.models - 1) + damping * by_trial @ (weights.trials - 1)
+    return by_model @ (weights.models - 1) + damping * by_trial @ (weights.trials - 1)
 
 
 def percentiles(draws: Floats, confidence_level: float) -> tuple[float, float]:
@@ -104,12 +133,29 @@ def _weigh_pairs(starts: Ints, model: Ints, outcomes: Ints, weights: Ints, count
 
 
 @compiled()
-def _score_entries(starts: Ints, outcomes: Ints, scored: Floats, by_entry: Floats) -> None:
-    pair = -1
-    for trial in range(len(starts) - 1):
-        for i in range(starts[trial], starts[trial + 1]):
-            for j in range(i + 1, starts[trial + 1]):
-                pair += 1
-                if outcomes[pair] >= 0:
-                    by_entry[i] += scored[outcomes[pair]]
-                    by_entry[j] += scored[outcomes[pair]]
+def _sum_residuals(
+    layout: tuple[Ints, Ints, Ints, Ints], outcomes: Ints, residuals: Floats, by_entry: Floats
+) -> tuple[float, int]:
+    """Fills `by_entry`. Returns the sum of squares of distinct pairs' totals, and their number."""
+    starts, trial, model, by_model = layout
+    first_pair = np.zeros(len(starts), dtype=np.int64)
+    for t in range(len(starts) - 1):
+        n = starts[t + 1] - starts[t]
+        first_pair[t + 1] = first_pair[t] + n * (n - 1) // 2
+    totals, last_met = np.zeros(len(model)), np.full(len(model), -1)
+    squares, distinct = 0.0, 0
+    for i in by_model:
+        start, n = starts[trial[i]], starts[trial[i] + 1] - starts[trial[i]]
+        for j in range(start, start + n):
+            a, b = min(i, j) - start, max(i, j) - start
+            pair = first_pair[trial[i]] + a * (2 * n - a - 3) // 2 + b - 1
+            if a == b or outcomes[pair] < 0 or np.isnan(residuals[outcomes[pair]]):
+                continue
+            if last_met[model[j]] != model[i]:
+                last_met[model[j]], totals[model[j]] = model[i], 0.0
+                distinct += 1
+            residual = residuals[outcomes[pair]]
+            squares += residual * (2 * totals[model[j]] + residual)
+            totals[model[j]] += residual
+            by_entry[i] += residual
+    return squares / 2, distinct // 2

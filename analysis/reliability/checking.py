@@ -12,7 +12,8 @@ from analysis.errors import InputError, Unsupported
 from analysis.prose import counted, listed
 from analysis.reliability.agreement import Rankings, default_bucket_width
 from analysis.reliability.bootstrap import Weights
-from analysis.reliability.measures import Measures, Standard, measure
+from analysis.reliability.intervals import Standard
+from analysis.reliability.measures import Measures, measure
 from analysis.reliability.wording import readable_measures, standard_note, verdict
 from analysis.results import Result
 from analysis.seeds import Seed, root_seed

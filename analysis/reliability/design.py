@@ -7,10 +7,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from analysis.arrays import Floats, Ints
+from analysis.arrays import Bools, Floats, Ints
 from analysis.errors import InputError, Unsupported, require_choice, require_count
 from analysis.prose import counted, listed
-from analysis.reliability.families import family_codes
+from analysis.reliability.families import kinship
 from analysis.scores import Scores
 from analysis.seeds import stream
 
@@ -41,7 +41,7 @@ class Design:
     n_targets: int
     n_sources: int
     fixed_targets: tuple[int, ...]
-    families: Ints | None
+    kinship: Ints
     seed: int
 
     @classmethod
@@ -71,8 +71,8 @@ class Design:
                     f"{models} models are targets, which leaves {models - n_targets}."
                 )
         n_sources = min(models - n_targets, MOST_SOURCES) if sources is None else sources
-        families = _families(scores) if split == "family" else None
-        return cls(scores, protocol, split, n_targets, n_sources, fixed, families, seed)
+        kin = _kinship(scores) if split == "family" else np.arange(models)[None]
+        return cls(scores, protocol, split, n_targets, n_sources, fixed, kin, seed)
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -98,12 +98,11 @@ class Design:
         elif self.split == "frontier":
             strength = self._means(order, unseen) if unseen.size else self.scores.means[order]
             targets = order[np.argsort(-strength, kind="stable")[: self.n_targets]]
-        elif self.families is not None:
-            targets = self._whole_families(self.families, order, rng)
+        elif self.split == "family":
+            targets = self._whole_families(order, rng)
         else:
             targets = order[: self.n_targets]
-        kin = np.arange(len(order)) if self.families is None else self.families
-        sources = order[~np.isin(kin[order], kin[targets])][: self.n_sources]
+        sources = order[self._unrelated(targets)[order]][: self.n_sources]
         return Draw(np.sort(targets), np.sort(sources), seen, unseen)
 
     def true_scores(self, draw: Draw) -> list[Floats]:
@@ -124,13 +123,17 @@ class Design:
         order = np.lexsort((rng.random(len(groups)), rng.random(groups.max() + 1)[groups]))
         return np.sort(order[1::2]), np.sort(order[::2])
 
-    def _whole_families(self, families: Ints, order: Ints, rng: np.random.Generator) -> Ints:
+    def _unrelated(self, targets: Ints) -> Bools:
+        related = [np.isin(codes, codes[targets]) for codes in self.kinship]
+        return np.logical_not(np.any(related, axis=0))
+
+    def _whole_families(self, order: Ints, rng: np.random.Generator) -> Ints:
         """Targets from as few families as will do, so that enough unrelated models remain."""
-        needed = min(self.n_sources, FEWEST_SOURCES)
+        families, needed = self.kinship[0], min(self.n_sources, FEWEST_SOURCES)
         for _ in range(1000):
             turn = rng.permutation(families.max() + 1)[families[order]]
             targets = order[np.argsort(turn, kind="stable")[: self.n_targets]]
-            if (~np.isin(families, families[targets])).sum() >= needed:
+            if self._unrelated(targets).sum() >= needed:
                 return targets
         raise Unsupported(
             f"No choice of {self.n_targets} targets leaves {needed} sources from other families."
@@ -159,11 +162,11 @@ def _fixed_targets(
     return tuple(sorted({positions[name] for name in targets}))
 
 
-def _families(scores: Scores) -> Ints:
-    families = family_codes(scores)
-    if (count := int(families.max()) + 1) < 3:
+def _kinship(scores: Scores) -> Ints:
+    kin = kinship(scores)
+    if (count := int(kin[0].max()) + 1) < 3:
         raise Unsupported(
             f"The family split needs at least three families, and {scores.origin.name} has "
             f"{count}. Add a family column, or use another split."
         )
-    return families
+    return kin

@@ -1,10 +1,12 @@
 """Which models are relatives."""
 
 import re
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from analysis.arrays import Floats, Ints
+from analysis.arrays import Bools, Floats, Ints
 from analysis.scores import Scores
 
 NEAR_COPY_CORRELATION = 0.9
@@ -16,18 +18,26 @@ _ORGANISATION = (
 
 
 def family_codes(scores: Scores) -> Ints:
-    """Each model's family as 0, 1, ….
+    """Each model's family as 0, 1, …."""
+    codes: Ints = kinship(scores)[0]
+    return codes
 
-    The families that the data names, else the organisation in each name, merged with near-copies.
+
+def kinship(scores: Scores) -> Ints:
+    """Rows of codes, the first being families. Models that share any row's code are relatives.
+
+    Families are those that the data names, else the organisation in each name. Near-copies all join
+    the organisation that most of them come from. Merging their whole organisations instead would
+    chain most of a leaderboard together, through weak models that always give the same letter.
     """
     if scores.families is not None:
-        return np.unique(np.array(scores.families), return_inverse=True)[1]
+        return _codes(np.array(scores.families))[None]
     from scipy.sparse.csgraph import connected_components
 
-    named = np.unique([organisation(model) for model in scores.models], return_inverse=True)[1]
-    related = (named[:, None] == named) | _near_copies(scores.values)
-    codes: Ints = connected_components(related, directed=False)[1]
-    return codes
+    named = _codes(np.array([organisation(model) for model in scores.models]))
+    copies = connected_components(_near_copies(scores.values), directed=False)[1]
+    homes = np.array([np.bincount(named[copies == code]).argmax() for code in np.unique(copies)])
+    return np.array([_codes(homes[copies]), named])
 
 
 def organisation(model: str) -> str:
@@ -36,11 +46,16 @@ def organisation(model: str) -> str:
     return next((found[1] for form in _ORGANISATION if (found := form.match(name))), name)
 
 
-def _near_copies(values: Floats) -> np.ndarray:
+def _codes(labels: NDArray[Any]) -> Ints:
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def _near_copies(values: Floats) -> Bools:
     """Models that agree closely both as they are and beyond what item difficulty explains."""
     ease = np.nansum(values, axis=0) / np.maximum((~np.isnan(values)).sum(axis=0), 1)
     filled = np.where(np.isnan(values), ease, values).astype(np.float32)
     with np.errstate(invalid="ignore", divide="ignore"):
         raw = np.corrcoef(filled, dtype=np.float32)
         beyond = np.corrcoef(filled - ease.astype(np.float32), dtype=np.float32)
-    return np.minimum(raw, beyond) >= NEAR_COPY_CORRELATION
+    near: Bools = np.minimum(raw, beyond) >= NEAR_COPY_CORRELATION
+    return near

@@ -6,43 +6,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.arrays import Floats
-from analysis.errors import require_between, require_count
 from analysis.reliability import mdad
 from analysis.reliability.agreement import HIT, Rankings, Tally, tally
-from analysis.reliability.bootstrap import (
-    Weights,
-    percentiles,
-    resampled_counts,
-    resampled_deviations,
-)
-
-MOST_RESAMPLES = 100_000
-# Buckets whose agreement is this near the threshold are the ones that place the crossing.
-_NEAR_THRESHOLD = 0.1
-
-
-@dataclass(frozen=True)
-class Standard:
-    """How subsets are judged. `bucket_width` is on the reported scale."""
-
-    threshold: float
-    bucket_width: float
-    confidence_level: float
-    n_resamples: int
-
-    def __post_init__(self) -> None:
-        require_between("threshold", self.threshold)
-        require_between("bucket_width", self.bucket_width, 0, np.inf)
-        require_between("confidence_level", self.confidence_level)
-        require_count("n_resamples", self.n_resamples, most=MOST_RESAMPLES)
-
-
-@dataclass(frozen=True, eq=False)
-class Estimate:
-    value: float
-    low: float
-    high: float
-    draws: Floats
+from analysis.reliability.bootstrap import Weights
+from analysis.reliability.intervals import Estimate, Standard, estimate_mdad, estimate_mean
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +49,7 @@ class Measures:
 def measure(rankings: Rankings, standard: Standard, weights: Weights) -> Measures:
     pairs = tally(rankings, standard.bucket_width)
     totals = pairs.counts.sum(axis=1)
-    estimate, fitted = _mdad(rankings, pairs, standard, weights)
+    estimate, fitted = estimate_mdad(rankings, pairs, standard, weights)
     status = mdad.status_of(estimate.value)
     below = (totals[pairs.mean_gap < estimate.value].sum() + pairs.tied) / len(pairs.outcomes)
     return Measures(
@@ -115,66 +82,22 @@ def curve_table(counts: Floats, gaps: Floats, fitted: Floats) -> pd.DataFrame:
     )
 
 
-def _mdad(
-    rankings: Rankings, pairs: Tally, standard: Standard, weights: Weights
-) -> tuple[Estimate, Floats]:
-    rule = (pairs.mean_gap, pairs.smallest_gap, standard.threshold, mdad.FEWEST_PAIRS)
-    (found,), _, (fitted,) = mdad.crossings(pairs.counts[None], *rule)
-    if pairs.counts.sum() < mdad.FEWEST_PAIRS:
-        return _unknown(standard), fitted
-    value = float(found) if mdad.beats_chance(rankings, pairs) else np.inf
-    counts = resampled_counts(rankings, pairs, weights, _residuals(fitted, standard.threshold))
-    draws, starts_above, _ = mdad.crossings(counts, *rule)
-    draws[counts.sum(axis=(1, 2)) < mdad.FEWEST_PAIRS] = np.nan
-    # A curve that starts above the threshold shows only that the crossing comes before it.
-    low, _ = percentiles(np.where(starts_above, 0, draws), standard.confidence_level)
-    _, high = percentiles(draws, standard.confidence_level)
-    return Estimate(value, min(max(low, 0.0), value), max(high, value), draws), fitted
-
-
-def _residuals(fitted: Floats, threshold: float) -> Floats:
-    """Buckets × (MISS, HIT): how far such a pair lifts the curve near the threshold."""
-    distance = np.abs(fitted - threshold)
-    near = distance <= max(_NEAR_THRESHOLD, np.nanmin(distance))
-    return np.where(near[:, None], np.array([0, 1]) - fitted[:, None], 0.0)
-
-
 def _kendall_tau(
     rankings: Rankings, pairs: Tally, standard: Standard, weights: Weights
 ) -> Estimate:
     """Mean tau-b over trials. A subset that ties every model scores 0."""
     untied = pairs.by_trial.sum(axis=(1, 2))
     if not untied.any():
-        return _unknown(standard)
+        return Estimate.unknown(standard)
     scale = rankings.lengths / (2 * np.sqrt(np.maximum(untied * pairs.separated, 1)))
     own = pairs.concordance * scale[rankings.trial]
     # A model is in both places of a pair, so it moves tau twice as far as its own mean says.
     moves = 2 * own - rankings.within_trial_mean(own)
     shares = np.where(untied > 0, 1 / rankings.lengths, 0)[rankings.trial]
-    return _mean(rankings, moves, shares, (-1, 1), standard, weights)
+    return estimate_mean(rankings, moves, shares, (-1, 1), standard, weights)
 
 
 def _estimation_error(rankings: Rankings, standard: Standard, weights: Weights) -> Estimate:
     errors = np.abs(rankings.estimate - rankings.truth)
     shares = 1 / rankings.lengths[rankings.trial]
-    return _mean(rankings, errors, shares, (0, np.inf), standard, weights)
-
-
-def _mean(
-    rankings: Rankings,
-    values: Floats,
-    shares: Floats,
-    limits: tuple[float, float],
-    standard: Standard,
-    weights: Weights,
-) -> Estimate:
-    shares = shares / shares.sum()
-    value = float(np.clip(round(float(values @ shares), 14), *limits))
-    deviations = resampled_deviations(rankings, (values - value) * shares, weights)
-    draws = np.clip(value + deviations, *limits)
-    low, high = percentiles(draws, standard.confidence_level)
-    return Estimate(value, min(low, value), max(high, value), draws)
-
-
-def _unknown(standard: Standard) -> Estimate:
-    return Estimate(np.nan, np.nan, np.nan, np.full(standard.n_resamples, np.nan))
+    return estimate_mean(rankings, errors, shares, (0, np.inf), standard, weights)

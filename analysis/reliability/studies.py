@@ -12,7 +12,7 @@ from analysis.parallel import MOST_TRIALS, Runner
 from analysis.prose import counted, listed
 from analysis.reliability.agreement import default_bucket_width, require_few_enough_pairs
 from analysis.reliability.design import Design
-from analysis.reliability.measures import Standard
+from analysis.reliability.intervals import Standard
 from analysis.reliability.outcomes import Outcomes
 from analysis.reliability.study_result import Study
 from analysis.reliability.trials import Methods, enlist

@@ -13,7 +13,8 @@ from analysis.errors import require_between, require_choice
 from analysis.progress import progress_bar
 from analysis.prose import counted
 from analysis.reliability.bootstrap import Weights, percentiles
-from analysis.reliability.measures import Measures, Standard, measure
+from analysis.reliability.intervals import Standard
+from analysis.reliability.measures import Measures, measure
 from analysis.reliability.outcomes import Cell, Outcomes
 from analysis.reliability.tiers import tier_codes, tier_rows
 from analysis.reliability.wording import readable_measures, standard_note, verdict

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.prose import rounded
+from analysis.reliability.intervals import Standard
 from analysis.reliability.mdad import NOT_REACHED, OK
-from analysis.reliability.measures import Standard
 from analysis.units import Units
 
 Row = Mapping[Any, Any]
