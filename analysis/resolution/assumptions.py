@@ -29,6 +29,12 @@ class Assumption(NamedTuple):
     rates: tuple[float, float] | None = None
 
 
+def small_gap(scores: Scores) -> float:
+    """A gap worth planning for if the user names none: 2 points, or on another scale a round
+    twentieth of the scores' standard deviation."""
+    return 2.0 if scores.units.points else float(f"{np.nanstd(scores.values) / 20:.1g}") or 1.0
+
+
 def from_rates(p_a: float, p_b: float | None, gap: float | None, rho: float) -> Assumption:
     """s² = pA(1 − pA) + pB(1 − pB) − 2ρ √(pA(1 − pA) pB(1 − pB))."""
     require_between("p_a", p_a)
@@ -79,12 +85,9 @@ def from_pilot(pilot: Scores, gap: float, models: Sequence[str] | None, missing:
     notes = [*board.notes, f"The noise is that between {source}, on {counted(paired.n, 'item')}."]
     if (differing := int((a != b).sum())) < ROUGH_BELOW:
         notes.append(f"They differ on only {counted(differing, 'item')}, so this plan is rough.")
-    raw, variance = gap / sample.units.factor, float(paired.variance[middle])
-    if binary := paired.wins is not None:
-        # Models this far apart must differ on at least `raw` of the items, and at most on all.
-        variance = min(max(variance, raw - raw**2), 1 - raw**2)
+    seen = Effect(paired.gap[middle], float(paired.variance[middle]), paired.wins is not None)
     rho = float(np.corrcoef(a, b)[0, 1]) if np.ptp(a) and np.ptp(b) else math.nan
-    return Assumption(Effect(raw, variance, binary), sample.units, tuple(notes), rho)
+    return Assumption(seen.with_gap(gap / sample.units.factor), sample.units, tuple(notes), rho)
 
 
 def _pilot_rows(board: Board, models: Sequence[str] | None) -> Ints:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis.errors import InputError, require_between, require_choice
 from analysis.prose import counted
-from analysis.resolution import wording
+from analysis.resolution import views, wording
 from analysis.resolution.board import PAIRS, Board, Family, Sample
 from analysis.resolution.evidence import Evidence, Rules
 from analysis.resolution.significance import CORRECTIONS
@@ -120,41 +120,13 @@ class Resolution(Result):
         evidence = Evidence(self.sample, self.family, self.rules)
         return vary_groups(self.board, evidence, n_resamples, rng)
 
-    def readable(self, rows: int | None = None, name_width: int | None = None) -> pd.DataFrame:
-        """The first `rows` pairs as text. Adjacent pairs read as a leaderboard."""
-        table = self.table.iloc[:rows]
-        places = wording.decimals(table["gap_high"] - table["gap_low"])
-        who = self._names(table, "a", places, name_width)
-        gap = {"adjacent": "gap to next", "all": "gap", "baseline": "vs baseline"}[self.layout]
-        limits = zip(table["gap_low"], table["gap_high"], strict=True)
-        found = {
-            gap: [wording.fixed(value, places) for value in table["gap"]],
-            f"{self.rules.standard.level} CI": [wording.interval_text(*x, places) for x in limits],
-            "p adj." if len(self.family.first) > 1 else "p": table["p_adjusted"].map(
-                wording.p_text
-            ),
-            "q": table["q"].map(wording.q_text),
-            "items needed": table["n_required"].map(wording.items_text),
-            "resolved": table["resolved"],
-        }
-        if self.layout == "all":
-            rival = self._names(table, "b", places, name_width).iloc[:, :2]
-            who = who.iloc[:, :2].join(rival.set_axis(["vs #", "vs model"], axis=1))
-        shown = who.assign(**found)
-        if self.layout == "adjacent":
-            last = self._names(table.tail(1), "b", places, name_width)
-            shown = pd.concat([shown, last], ignore_index=True)
-        return shown
-
-    @staticmethod
-    def _names(table: pd.DataFrame, side: str, places: int, width: int | None) -> pd.DataFrame:
-        return pd.DataFrame(
-            {
-                "#": table[f"rank_{side}"],
-                "model": [wording.shortened(name, width) for name in table[f"model_{side}"]],
-                "score": [wording.fixed(score, places) for score in table[f"score_{side}"]],
-            }
-        )
+    def readable(
+        self, rows: int | None = None, name_width: int | None = None, view: str = "pairs"
+    ) -> pd.DataFrame:
+        """The first `rows` pairs as text. `view` "clustered" or "anytime" shows that verdict."""
+        require_choice("view", view, views.VIEWS)
+        labels = views.Labels(self.layout, self.rules.standard.level, len(self.family.first) > 1)
+        return views.readable(self.table.iloc[:rows], view, labels, name_width)
 
 
 def _with_span(sample: Sample, span: float) -> Sample:

@@ -26,6 +26,14 @@ class Effect:
     variance: float
     binary: bool
 
+    def with_gap(self, gap: float) -> "Effect":
+        """The same noise around another gap, as far as 0/1 scores allow: two such models must
+        differ on a share of the items between the gap and 1."""
+        if not self.binary:
+            return Effect(gap, self.variance, binary=False)
+        gap = min(gap, 1 - 1e-9)
+        return Effect(gap, min(max(self.variance, gap - gap**2), 1 - gap**2), binary=True)
+
     def wald_power(self, n: int, standard: Standard, handicap: float = 0) -> float:
         signal = abs(self.gap) * math.sqrt(n / self.variance)
         return float(special.ndtr(np.array([signal, -signal]) - standard.z_alpha - handicap).sum())

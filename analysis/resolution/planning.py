@@ -47,6 +47,12 @@ class Plan(Result):
         """The columns n, power, power_wald and mde at each size."""
         return pd.DataFrame([_at(n, self.effect, self.standard, self.units) for n in sizes])
 
+    def for_gap(self, gap: float) -> "Plan":
+        """The plan for another gap in reported units, with the same noise."""
+        require_between("gap", gap, 0, math.inf)
+        effect = self.effect.with_gap(gap / self.units.factor)
+        return _plan(Assumption(effect, self.units, self.notes[:-1]), self.standard, None)
+
     def readable(self) -> pd.DataFrame:
         shown = self.table.drop(columns=["alpha", "power_wald", "n_shortcut"], errors="ignore")
         return shown.astype(dict.fromkeys(("n_required", "n_exact"), float))

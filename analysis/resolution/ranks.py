@@ -27,6 +27,7 @@ class Ranking(Result):
     could_be_best: int
     level: str
     units: Units
+    lower_is_better: bool
 
     def summary(self) -> str:
         best = f"{self.could_be_best:,} of them could be the best"
@@ -37,14 +38,14 @@ class Ranking(Result):
             f"({self.level} confidence, for all ranks at once)."
         )
 
-    def readable(self, rows: int | None = None, name_width: int | None = None) -> pd.DataFrame:
+    def readable(self, rows: int | None = None) -> pd.DataFrame:
         table = self.table.iloc[:rows]
-        places = wording.decimals([np.ptp(table["score"].to_numpy()) / 2])
+        places = 1 if self.units.points else wording.decimals([np.ptp(table["score"]) / 2])
         limits = zip(table["rank_low"], table["rank_high"], strict=True)
         return pd.DataFrame(
             {
                 "#": table["rank"],
-                "model": [wording.shortened(name, name_width) for name in table["model"]],
+                "model": table["model"],
                 "score": [wording.fixed(score, places) for score in table["score"]],
                 "could rank": [f"{a}" if a == b else f"{a} to {b}" for a, b in limits],
                 "tier": table["tier"],
@@ -101,6 +102,7 @@ def rank(
         could_be_best=int((best == 1).sum()),
         level=standard.level,
         units=board.sample.units,
+        lower_is_better=board.lower_is_better,
     )
 
 
