@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from analysis.reliability import study as study
     from analysis.reliability import sweep as sweep
     from analysis.resolution import power as power
+    from analysis.resolution import rank as rank
     from analysis.resolution import resolve as resolve
     from analysis.scores import Scores as Scores
     from analysis.simulation import simulate as simulate
@@ -50,6 +51,7 @@ _HOMES = {
     "load_benchmarks": "readers.benchmark_table",
     "next_ratings": "allocation",
     "power": "resolution",
+    "rank": "resolution",
     "replay": "allocation",
     "resolve": "resolution",
     "select": "subsets",

@@ -3,15 +3,20 @@
 import json
 import math
 import re
+from collections.abc import Iterable
+from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from analysis.prose import rounded
 
 # A spreadsheet runs a cell that starts with one of these signs, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+# Text wider than this may wrap.
+_LONG = 60
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -53,10 +58,22 @@ def as_text(table: pd.DataFrame, most_rows: int | None = None) -> str:
 
 def as_html(table: pd.DataFrame, most_rows: int | None = 60) -> str:
     shown = table.iloc[:most_rows]
-    with pd.option_context("display.max_colwidth", None):
-        html = spelt(shown).to_html(index=False, border=0, escape=True)
-    remainder = _remainder(table, shown, "<p>{}</p>")
-    return f'<div class="mdad-table" style="overflow-x:auto">{html}</div>{remainder}'
+    text = spelt(shown)
+    kinds = [
+        "" if is_numeric_dtype(dtype) else "text long" if widest > _LONG else "text"
+        for dtype, widest in zip(table.dtypes, text.map(len).max(), strict=True)
+    ]
+
+    def row(tag: str, cells: Iterable[str]) -> str:
+        pairs = zip(kinds, map(escape, cells), strict=True)
+        return "<tr>" + "".join(f'<{tag} class="{k}">{cell}</{tag}>' for k, cell in pairs) + "</tr>"
+
+    body = "\n".join(row("td", cells) for cells in text.itertuples(index=False))
+    return (
+        '<div class="mdad-table" style="overflow-x:auto">'
+        f"<table><thead>{row('th', text.columns)}</thead><tbody>{body}</tbody></table></div>"
+        f"{_remainder(table, shown, '<p>{}</p>')}"
+    )
 
 
 def spelt(table: pd.DataFrame) -> pd.DataFrame:

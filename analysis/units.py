@@ -38,11 +38,23 @@ class Units:
 
     def amount(self, reported: float) -> str:
         """'7.4 points', from a value that is already on the reported scale."""
-        return f"{rounded(reported)} {self.name}"
+        number = rounded(reported)
+        return f"{number} {self.name.removesuffix('s') if number == '1' else self.name}"
 
     def flip(self, raw: Number) -> Number:
         """Raw scores in the opposite direction. Flipping twice gives them back."""
         return (1.0 if self.points else 0.0) - raw
+
+
+def nearest_round(number: float) -> float:
+    """The nearest of 1, 2 and 5 times a power of ten."""
+    candidates = 10.0 ** np.floor(np.log10(number)) * np.array([1, 2, 5, 10])
+    return float(f"{candidates[np.abs(np.log(candidates / number)).argmin()]:.1g}")
+
+
+def default_gap(means: Floats, units: Units) -> float:
+    """A gap to plan for when none is named: 2 points, or a round tenth of the means' spread."""
+    return 2.0 if units.points else nearest_round((float(np.ptp(means)) or 1.0) / 10)
 
 
 def is_binary(values: Floats) -> bool:

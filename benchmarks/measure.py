@@ -1,12 +1,21 @@
 """Timing and memory, shared by the benchmarks. Run one with `python -m benchmarks.NAME`."""
 
+import os
 import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 
 from threadpoolctl import threadpool_limits
+
+
+def reference_data():
+    """The folder that holds public/, scores/ and methods/; see docs/testing.md."""
+    if "MDAD_DATA_DIR" not in os.environ:
+        sys.exit("This needs the reference data: set MDAD_DATA_DIR as docs/testing.md describes.")
+    return Path(os.environ["MDAD_DATA_DIR"]).parent
 
 
 def cpu_seconds(work, repeats=3):

@@ -8,7 +8,7 @@ import numpy as np
 
 from analysis.arrays import Bools, Floats, Ints, compiled
 from analysis.errors import InputError
-from analysis.units import Units
+from analysis.units import Units, nearest_round
 
 # Relative to the largest score. Wide enough for scores that were once stored as float32.
 TIE_TOLERANCE = 1e-7
@@ -79,11 +79,7 @@ class Tally:
 
 def default_bucket_width(full: Floats, units: Units) -> float:
     """Half a point, or on another scale the round number nearest 1/100 of the spread of `full`."""
-    if units.points:
-        return 0.5
-    wanted = (float(np.ptp(full)) or 1.0) / 100
-    round_widths = 10.0 ** np.floor(np.log10(wanted)) * np.array([1, 2, 5, 10])
-    return float(f"{round_widths[np.abs(np.log(round_widths / wanted)).argmin()]:.1g}")
+    return 0.5 if units.points else nearest_round((float(np.ptp(full)) or 1.0) / 100)
 
 
 def tolerance(scores: Floats) -> float:

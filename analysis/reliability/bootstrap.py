@@ -96,6 +96,7 @@ def resampled_deviations(rankings: Rankings, influence: Floats, weights: Weights
     by_model = np.bincount(rankings.model, influence)
     by_trial = np.bincount(rankings.trial, influence)
     damping = _damping(by_trial, float((influence**2).sum()))
+    by_model = by_model * np.sqrt(len(by_model) / max(len(by_model) - 1, 1))
     return by_model @ (weights.models - 1) + damping * by_trial @ (weights.trials - 1)
 
 
@@ -108,7 +109,7 @@ def percentiles(draws: Floats, confidence_level: float) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _damping(by_trial: Floats, interaction: float) -> float:
+def _damping(by_trial: Floats | Ints, interaction: float) -> float:
     variance = float(((by_trial - by_trial.mean()) ** 2).sum())
     return float(np.sqrt(np.clip(1 - interaction / variance, 0, 1))) if variance > 0 else 0.0
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Floats
+from analysis.arrays import Floats, Ints
 from analysis.errors import InputError, Unsupported
 from analysis.prose import counted, listed
 from analysis.reliability.agreement import Rankings, default_bucket_width
@@ -20,6 +20,7 @@ from analysis.seeds import Seed, root_seed
 from analysis.units import Units
 
 PerModel = Mapping[Any, Any] | pd.Series | pd.DataFrame | Sequence[Any] | Floats
+_LEVELS = ["trial", "model"]
 # Regression estimates stray a little outside [0, 1]; percentages lie far outside.
 _FARTHEST_STRAY = 1.0
 
@@ -63,15 +64,15 @@ def check(
     units. A model that lacks either score is set aside. Direction does not matter, as long as both
     run the same way.
     """
-    table, notes = _joined(_long(full, "full"), _long(micro, "micro"))
-    units = Units.of(table["full"].to_numpy())
-    if units.points and not table["micro"].between(-_FARTHEST_STRAY, 1 + _FARTHEST_STRAY).all():
+    table, notes = _joined(_series(full, "full"), _series(micro, "micro"))
+    truth, estimate = table.to_numpy().T
+    units = Units.of(truth)
+    if units.points and (np.abs(estimate - 0.5) > 0.5 + _FARTHEST_STRAY).any():
         notes.append("full lies in [0, 1] and micro far outside it: disregard estimation_error.")
+    trial, model = (_codes(table.index, level) for level in _LEVELS)
+    order = np.lexsort((model, trial))
     rankings = Rankings(
-        pd.factorize(table["trial"])[0],
-        pd.factorize(table["model"], sort=True)[0],
-        units.factor * table["full"].to_numpy(),
-        units.factor * table["micro"].to_numpy(),
+        trial[order], model[order], units.factor * truth[order], units.factor * estimate[order]
     )
     if rankings.lengths.max(initial=0) < 2:
         raise Unsupported("A ranking needs at least two models with both a full and a micro score.")
@@ -86,40 +87,48 @@ def check(
     return Check(pd.DataFrame([row]), caveats, found, standard, units)
 
 
-def _long(scores: PerModel, name: str) -> pd.DataFrame:
-    """Columns trial (if there are several), model and `name`."""
+def _series(scores: PerModel, name: str) -> pd.Series:
+    """Indexed by model, or by trial and model."""
     try:
         if isinstance(scores, Mapping | pd.Series):
-            series = pd.Series(scores, dtype=np.float64)
+            given: Any = pd.Series(scores, dtype=np.float64)
         elif np.ndim(scores) == 1 and not isinstance(next(iter(scores), 0), Mapping):
-            series = pd.Series(np.asarray(scores, dtype=np.float64))
+            given = pd.Series(np.asarray(scores, dtype=np.float64))
         else:
-            series = pd.Series(pd.DataFrame(scores, dtype=np.float64).stack(future_stack=True))
-        keys = ["trial", "model"][-series.index.nlevels :]
-        table = series.rename_axis(keys).rename(name).reset_index()
+            given = pd.DataFrame(scores, dtype=np.float64).stack(future_stack=True)
+        series: pd.Series = given.rename_axis(_LEVELS[-given.index.nlevels :]).rename(name)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold one number per model: {error}") from error
-    if (infinite := np.isinf(table[name])).any():
-        raise InputError(f"{name} is infinite for {listed(table['model'][infinite])}.")
-    if (repeated := table.duplicated(keys)).any():
+    if (infinite := np.isinf(series.to_numpy())).any():
+        raise InputError(f"{name} is infinite for {listed(_models(series[infinite]))}.")
+    if not series.index.is_unique:
+        repeated = _models(series[series.index.duplicated()])
         raise InputError(
-            f"{name} has more than one score for {listed(table['model'][repeated].unique())}. "
+            f"{name} has more than one score for {listed(repeated)}. "
             "If these are separate trials, say which trial each belongs to."
         )
-    return table
+    return series
 
 
-def _joined(full: pd.DataFrame, micro: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    names = [set(table["model"]) for table in (full, micro)]
-    by_position = [models == set(range(len(models))) for models in names]
-    if any(by_position) and names[0] != names[1]:
+def _joined(full: pd.Series, micro: pd.Series) -> tuple[pd.DataFrame, list[str]]:
+    """Columns full and micro, and a note on models that lack either."""
+    names = [set(_models(series)) for series in (full, micro)]
+    if names[0] != names[1] and any(models == set(range(len(models))) for models in names):
         raise InputError(
             f"full has {counted(len(names[0]), 'model')} and micro has {len(names[1]):,}. Give "
             "both with names (dicts or Series), or both as arrays of equal length."
         )
-    keys = [key for key in ("trial", "model") if key in full and key in micro]
-    table = full.astype({"model": str}).merge(micro.astype({"model": str}), how="outer", on=keys)
-    kept = table.dropna(subset=["full", "micro"])
-    lacking = sorted(set(table["model"]) - set(kept["model"]))
-    notes = [f"Set aside, for lack of a full or a micro score: {listed(lacking)}."] * bool(lacking)
-    return kept.assign(trial=kept.get("trial", 0)).sort_values(["trial", "model"]), notes
+    table = pd.concat(full.align(micro), axis=1).dropna()
+    lacking = sorted((names[0] | names[1]) - set(_models(table)), key=str)
+    note = f"Set aside, for lack of a full or a micro score: {listed(lacking)}."
+    return table, [note] if lacking else []
+
+
+def _models(scores: pd.Series | pd.DataFrame) -> list[Any]:
+    return scores.index.unique("model").tolist()
+
+
+def _codes(index: pd.Index, level: str) -> Ints:
+    if level not in index.names:
+        return np.zeros(len(index), dtype=np.intp)
+    return pd.factorize(index.get_level_values(level), sort=True)[0]

@@ -125,7 +125,8 @@ class Design:
 
     def _unrelated(self, targets: Ints) -> Bools:
         related = [np.isin(codes, codes[targets]) for codes in self.kinship]
-        return np.logical_not(np.any(related, axis=0))
+        unrelated: Bools = ~np.array(related).any(axis=0)
+        return unrelated
 
     def _whole_families(self, order: Ints, rng: np.random.Generator) -> Ints:
         """Targets from as few families as will do, so that enough unrelated models remain."""

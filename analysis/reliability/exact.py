@@ -21,7 +21,6 @@ from analysis.reliability.wording import mdad_text
 from analysis.results import Result
 from analysis.scores import Scores
 
-MOST_MODELS = 500
 # Hypergeometric weights beyond this many standard deviations are below rounding error.
 _REACH = 9
 
@@ -98,18 +97,22 @@ def compute_exact(
     *,
     sizes: int | Sequence[int] | None = None,
     threshold: float = 0.8,
+    most_models: int | None = 500,
     missing: str = "auto",
 ) -> Exact:
-    """What a `study` of `random` under the protocol `whole` gives with endless trials."""
+    """What a `study` of `random` under the protocol `whole` gives with endless trials.
+
+    Past `most_models` it uses that many, evenly spaced in rank, as the cost grows with the pairs.
+    """
     require_between("threshold", threshold)
     scores = complete(scores, missing)
     if not scores.binary:
         raise Unsupported("The exact curve needs scores that are all 0 or 1.")
     notes = [*scores.caveats, *pairing_notes(scores)]
-    if len(scores) > MOST_MODELS:
-        spaced = np.linspace(0, len(scores) - 1, MOST_MODELS).round().astype(np.intp)
+    if most_models is not None and len(scores) > most_models:
+        spaced = np.linspace(0, len(scores) - 1, most_models).round().astype(np.intp)
         scores = scores.take(np.argsort(scores.means, kind="stable")[spaced])
-        notes.append(f"The exact curve uses {MOST_MODELS} models, evenly spaced in rank.")
+        notes.append(f"The exact curve uses {most_models} models, evenly spaced in rank.")
     items = scores.shape[1]
     only = (scores.values @ (1 - scores.values).T).astype(np.int64)
     better = only > only.T

@@ -86,8 +86,10 @@ def estimate_mean(
     shares = shares / shares.sum()
     value = float(np.clip(round(float(values @ shares), 13), *limits))
     deviations = resampled_deviations(rankings, (values - value) * shares, weights)
-    factor = few_models_factor(rankings, standard.confidence_level)
-    draws = np.clip(value + factor * deviations, *limits)
+    deviations *= few_models_factor(rankings, standard.confidence_level)
+    # A mean of errors is skewed, and nearer symmetric as a ratio.
+    as_ratio = limits[0] == 0 < value
+    draws = np.clip(value * np.exp(deviations / value) if as_ratio else value + deviations, *limits)
     low, high = percentiles(draws, standard.confidence_level)
     return Estimate(value, min(low, value), max(high, value), draws)
 

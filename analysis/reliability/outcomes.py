@@ -1,10 +1,10 @@
 """What the trials of a study produced, before it is judged."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -54,6 +54,11 @@ class Outcomes:
     def targets(self) -> Ints:
         """Trials × targets, as positions in the scores."""
         return self._targets_and_truths[0]
+
+    def at_size(self, size: int) -> Self:
+        return replace(
+            self, sizes=(size,), estimates=self.estimates[:, :, [self.sizes.index(size)]]
+        )
 
     def cells(self) -> Iterator[Cell]:
         return (Cell(*cell) for cell in product(self.methods, self.sizes, self.design.truths))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -99,7 +100,10 @@ def subset_sizes(sizes: int | Sequence[int] | None, pool: int) -> tuple[int, ...
                 f"of {DEFAULT_SIZES[0]} is no subset. Name smaller sizes."
             )
         return tuple(size for size in DEFAULT_SIZES if size < pool)
-    asked = np.atleast_1d(np.array(sizes, dtype=object)).tolist()
+    if isinstance(sizes, str):  # as papermill passes `-p sizes 10,25`
+        asked: list[Any] = [int(s) if s.strip().isdecimal() else s for s in sizes.split(",")]
+    else:
+        asked = np.atleast_1d(np.array(sizes, dtype=object)).tolist()
     if not asked:
         raise InputError("Give at least one size.")
     for size in asked:

@@ -19,7 +19,7 @@ from analysis.reliability.outcomes import Cell, Outcomes
 from analysis.reliability.tiers import tier_codes, tier_rows
 from analysis.reliability.wording import readable_measures, standard_note, verdict
 from analysis.results import Result
-from analysis.units import Units
+from analysis.units import Units, default_gap
 
 COMPARED = ("mdad", "kendall_tau", "estimation_error")
 _TYPICAL_SIZE = 100
@@ -76,10 +76,22 @@ class Study(Result):
         wanted = min(_TYPICAL_SIZE, self.outcomes.design.pool / 5)
         return min(self.sizes, key=lambda size: abs(np.log(size / wanted)))
 
+    @property
+    def typical_gap(self) -> float:
+        """A round gap to plan for when the user names none."""
+        return default_gap(self.outcomes.design.scores.means, self.units)
+
     def rows(self, size: int | None = None) -> pd.DataFrame:
         """The table for `truth` at one size, by method."""
         chosen = (self.table["size"] == self._size(size)) & (self.table["truth"] == self.truth)
         return self.table[chosen].set_index("method")
+
+    def at_size(self, size: int | None = None) -> Self:
+        """This study at one size; by default the typical one."""
+        size = self._size(size)
+        table = self.table[self.table["size"] == size].reset_index(drop=True)
+        measures = {cell: found for cell, found in self.measures.items() if cell.size == size}
+        return replace(self, table=table, outcomes=self.outcomes.at_size(size), measures=measures)
 
     def at_threshold(self, threshold: float) -> Self:
         """The same trials, judged at another level of agreement."""

@@ -45,30 +45,33 @@ class Sweep(Result):
 def sweep(
     scores: Scores,
     *,
-    sources: Sequence[int] = (),
-    thresholds: Sequence[float] = (),
+    sources: int | Sequence[int] | None = None,
+    threshold: float | Sequence[float] = 0.8,
     each_group: bool = False,
     missing: str = "auto",
     rng: Seed = 0,
     **options: Any,
 ) -> Sweep:
-    """`study` at each number of source models, each agreement threshold, and in each subtask.
+    """`study` for each of a list of `sources`, each of a list of thresholds, or each subtask.
 
     Other options go to every study. All share one seed, and so the same targets in each trial.
     """
     scores, seed = complete(scores, missing), root_seed(rng)
-    chosen = {"group": each_group, "sources": len(sources), "threshold": len(thresholds)}
-    varied = tuple(name for name, given in chosen.items() if given)
+    counts = sources if isinstance(sources, Sequence) else [sources]
+    levels = threshold if isinstance(threshold, Sequence) else [threshold]
+    if not (counts and levels):
+        raise Unsupported("There is no number of sources or threshold to compare.")
+    listing = {"group": each_group, "sources": counts is sources, "threshold": levels is threshold}
+    varied = tuple(name for name, is_varied in listing.items() if is_varied)
     tables, notes = [], list[str]()
     parts = _groups(scores, options, notes) if each_group else [("", scores, options)]
     for group, part, settings in parts:
-        for count in list(sources) or [None]:
-            found = study(part, sources=count, rng=seed, **settings)
-            for judged in [found.at_threshold(level) for level in thresholds] or [found]:
-                labels = {"group": group, "sources": count, "threshold": judged.standard.threshold}
-                table = judged.table.assign(**labels)
-                tables.append(table[[*varied, *judged.table.columns]])
-                notes += judged.notes
+        for count in counts:
+            first = study(part, sources=count, threshold=levels[0], rng=seed, **settings)
+            for found in (first, *map(first.at_threshold, levels[1:])):
+                labels = {"group": group, "sources": count, "threshold": found.standard.threshold}
+                tables.append(found.table.assign(**labels)[[*varied, *found.table.columns]])
+                notes += found.notes
     if not tables:
         raise Unsupported("No group has more items than the smallest subset.")
     table = pd.concat(tables, ignore_index=True)

@@ -58,15 +58,16 @@ class Page:
             _show(f'<ul class="mdad-notes">{items}</ul>', "\n".join(fresh), notes=fresh)
 
     def table(self, name: str, content: Result | pd.DataFrame, *, rows: int = 20) -> None:
-        """Show the first rows, and save all of them as `tables/<page>-<name>.csv`."""
+        """Show the first `rows` (or none), and save all of them as `tables/<page>-<name>.csv`."""
         whole = content.table if isinstance(content, Result) else content
         shown = content.readable() if isinstance(content, Result) else content
         if self._simulated:
             whole = whole.assign(data="simulated")
         if path := self._destination("tables", f"{name}.csv"):
             path.write_text(as_csv(whole), encoding="utf-8", newline="")
-        _show(as_html(shown, rows), f"Table: {name}", table=f"{self._name}-{name}")
-        if isinstance(content, Result):
+        html = as_html(shown, rows) if rows else ""
+        _show(html, f"Table: {name}", table=f"{self._name}-{name}")
+        if rows and isinstance(content, Result):
             self.notes(*content.notes)
 
     def figure(self, name: str, chart: Chart, caption: str, *, key: bool = False) -> None:
