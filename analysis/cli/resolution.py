@@ -1,5 +1,7 @@
 """`mdad resolve` and `mdad power`."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,9 +17,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from analysis.resolution import Ranking, Resolution
+    from analysis.results import Result
 
 _SCREENFUL = 30
-_NAME_WIDTH = 36
+_NAME_WIDTHS = {"adjacent": 36, "all": 24}
+_TIDY = ("csv", "json")
 _FIGURE_SUFFIXES = (".pdf", ".png", ".svg")
 
 
@@ -109,11 +113,24 @@ def resolve(
     if figure and figure.suffix.lower() not in _FIGURE_SUFFIXES:
         raise InputError(f"{figure}: a figure's name must end in .pdf, .png or .svg.")
     scores = analysis.load(list(data), **reading)
-    found = _rank(scores, **options) if view == "ranks" else analysis.resolve(scores, **options)
-    if figure:
-        _draw(found, figure, scores.origin.simulated)
     rows = _SCREENFUL if output_format == "table" and options["top"] is None else None
-    _print(found, view, output_format, rows, {"n_resamples": n_resamples, "rng": rng})
+    if view == "ranks":
+        ranking = _rank(scores, **options)
+        _draw(ranking, figure, scores)
+        _show(ranking, output_format, lambda: ranking.readable(rows), rows)
+        return
+    found = analysis.resolve(scores, **options)
+    _draw(found, figure, scores)
+    if view == "stability":
+        varied = found.vary_groups(n_resamples=n_resamples, rng=rng)
+        _show(varied, output_format, varied.readable)
+    elif view == "sentences":
+        if output_format in _TIDY:
+            found = replace(found, table=found.table.assign(sentence=found.sentences()))
+        _show(found, output_format, lambda: found.sentences(rows), rows)
+    else:
+        width = _NAME_WIDTHS[options["pairs"]] if output_format == "table" else None
+        _show(found, output_format, lambda: found.readable(rows, width, view), rows)
 
 
 def _rank(scores: "analysis.Scores", baseline: str | None, **options: Any) -> "Ranking":
@@ -125,68 +142,31 @@ def _rank(scores: "analysis.Scores", baseline: str | None, **options: Any) -> "R
     return rank(scores, **{name: options[name] for name in used})
 
 
-def _print(
-    found: "Resolution | Ranking",
-    view: str,
+def _show(
+    result: "Result",
     output_format: str,
-    rows: int | None,
-    resampling: dict[str, int],
+    for_people: Callable[[], "pd.DataFrame | list[str]"],
+    rows: int | None = None,
 ) -> None:
-    from analysis.resolution import Ranking
+    from analysis.resolution.markup import render
 
-    if not isinstance(found, Ranking) and view == "stability":
-        varied = found.vary_groups(**resampling)
-        if output_format not in ("markdown", "latex"):
-            return show(varied, output_format)
-        _print_table(varied.readable(), output_format)
-        return tell(varied.summary(), *varied.notes)
-    width = _NAME_WIDTH if output_format == "table" else None
-    if not isinstance(found, Ranking) and view == "sentences":
-        _print_sentences(found, output_format, rows)
-    elif output_format in ("csv", "json"):
-        return show(found, output_format)
-    elif isinstance(found, Ranking):
-        _print_table(found.readable(rows), output_format)
-    else:
-        width = width and (width * 2 // 3 if found.layout == "all" else width)
-        _print_table(found.readable(rows, width, view), output_format)
-    if rows is not None and (hidden := len(found.table) - rows) > 0:
+    if output_format in _TIDY:
+        show(result, output_format)
+        return
+    click.echo(render(for_people(), output_format))
+    if rows is not None and (hidden := len(result.table) - rows) > 0:
         tell(f"… and {hidden:,} more: use --top K, or --format csv for all.")
-    return tell(found.summary(), *found.notes)
+    tell(result.summary(), *result.notes)
 
 
-def _print_table(table: "pd.DataFrame", output_format: str) -> None:
-    from analysis import tables
-    from analysis.resolution import markup
-
-    render = {
-        "table": tables.as_text,
-        "csv": lambda rows: tables.as_csv(rows).removesuffix("\n"),
-        "json": tables.as_json,
-        "markdown": markup.as_markdown,
-        "latex": markup.as_latex,
-    }
-    click.echo(render[output_format](table))
-
-
-def _print_sentences(found: "Resolution", output_format: str, rows: int | None) -> None:
-    from analysis.resolution import markup
-    from analysis.tables import printable
-
-    sentences = found.sentences(rows)
-    escape = {"table": printable, "markdown": markup.markdown_text, "latex": markup.latex_text}
-    if output_format in escape:
-        click.echo("\n\n".join(map(escape[output_format], sentences)))
-    else:
-        _print_table(found.table.assign(sentence=sentences), output_format)
-
-
-def _draw(found: "Resolution | Ranking", path: Path, simulated: bool) -> None:
+def _draw(found: "Resolution | Ranking", path: Path | None, scores: "analysis.Scores") -> None:
+    if path is None:
+        return
     from analysis.plots.resolution import plot_gaps, plot_ranks
     from analysis.resolution import Ranking
 
     chart = plot_ranks(found) if isinstance(found, Ranking) else plot_gaps(found)
-    if simulated:
+    if scores.origin.simulated:
         chart.suptitle("Simulated data", size=9)
     chart.savefig(path)
 

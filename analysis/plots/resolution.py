@@ -25,7 +25,7 @@ def plot_ranks(ranking: "Ranking", *, rows: int | None = None) -> Chart:
     chart, (axes,) = panels(height=1.2 + 0.21 * max(len(table), 3) if named else 5.5)
     low, high = table["rank_low"] - 0.4, table["rank_high"] + 0.4
     axes.barh(at, high - low, 0.5 if named else 1, low, color=BLUE, alpha=0.35, linewidth=0)
-    axes.plot(table["rank"], at, "o", color=BLUE, markersize=4.5 if named else 1.2)
+    axes.plot(table["rank"], at, "o", color=BLUE, markersize=4.5 if named else 1.2, clip_on=False)
     _tier_bands(axes, table["tier"].to_numpy())
     axes.set(xlim=(0.4, high.max() + 0.2), ylim=(len(table) + 0.5, 0.5))
     axes.set_xlabel(
@@ -98,8 +98,8 @@ def plot_required(resolution: "Resolution") -> Chart:
     chart, (axes,) = panels()
     for verdict, colour, marker, label in _VERDICTS:
         if len(part := table[table["resolved"] == verdict]):
-            look = {"color": colour, "markersize": 3.5 if len(table) > 50 else 5, "alpha": 0.7}
-            axes.plot(part["gap"].abs(), part["n_required"], marker, **look, mew=0, label=label)
+            points, size = (part["gap"].abs(), part["n_required"]), 3.5 if len(table) > 50 else 6
+            axes.plot(*points, marker, color=colour, ms=size, mew=0, alpha=0.7, label=label)
     items = len(resolution.sample.groups)
     axes.axhline(items, color=BLACK, linewidth=1, label=f"items in the benchmark ({items:,})")
     axes.set_xlim(left=0)

@@ -20,6 +20,7 @@ from analysis.plots.style import (
     size_axis,
     styled,
 )
+from analysis.prose import listed
 
 if TYPE_CHECKING:
     from analysis.resolution import Plan
@@ -78,12 +79,15 @@ def plot_two_gaps(gaps: "TwoGaps") -> Chart:
     axes.plot(size, table["sign_only"], "x:", color=BLUE, label=eased)
     if table["mdad"].notna().any():
         measured = "MDAD: right sign on this benchmark, measured (a tie is a miss)"
-        axes.plot(size, table["mdad"], **method_style("random") | {"label": measured})
+        (line,) = axes.plot(size, table["mdad"], **method_style("random"))
+        line.set_label(measured)
         axes.fill_between(size, table["mdad_low"], table["mdad_high"], color=BLACK, alpha=0.1, lw=0)
     size_axis(axes, size, "Random items")
     axes.set(yscale="log", ylabel=f"Smallest reliable gap ({gaps.units.name})")
     axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.yaxis.set_major_formatter(FuncFormatter(lambda gap, _: f"{gap:g}"))
     axes.yaxis.set_minor_formatter(NullFormatter())
-    chart.legend(loc="outside lower center")
+    missed = size[table["mdad"].isna()]
+    title = f"No MDAD to show at {listed(missed, 8)} items" if len(missed) else None
+    chart.legend(loc="outside lower center", title=title, title_fontsize=9)
     return chart

@@ -29,12 +29,6 @@ class Assumption(NamedTuple):
     rates: tuple[float, float] | None = None
 
 
-def small_gap(scores: Scores) -> float:
-    """A gap worth planning for if the user names none: 2 points, or on another scale a round
-    twentieth of the scores' standard deviation."""
-    return 2.0 if scores.units.points else float(f"{np.nanstd(scores.values) / 20:.1g}") or 1.0
-
-
 def from_rates(p_a: float, p_b: float | None, gap: float | None, rho: float) -> Assumption:
     """s² = pA(1 − pA) + pB(1 − pB) − 2ρ √(pA(1 − pA) pB(1 − pB))."""
     require_between("p_a", p_a)

@@ -1,6 +1,7 @@
 """A leaderboard in rank order, and the pairs on it that are tested together."""
 
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -10,7 +11,7 @@ from analysis.arrays import Floats, Ints
 from analysis.checks import pairing_notes
 from analysis.errors import InputError, Unsupported, require_choice, require_count
 from analysis.missing import complete
-from analysis.prose import counted
+from analysis.prose import counted, listed
 from analysis.resolution.paired import Differences, differences, rounding_noise
 from analysis.scores import Scores
 from analysis.units import Units
@@ -80,23 +81,15 @@ class Board:
     ranks: Ints
     means: Floats
     group_names: tuple[str, ...]
+    set_aside: frozenset[str]
     lower_is_better: bool
     notes: tuple[str, ...]
 
     @classmethod
     def of(cls, scores: Scores, missing: str, average: str = "items") -> Self:
         require_choice("average", average, AVERAGES)
-        scores = complete(scores, missing)
-        if len(scores) < 2:
-            only = f"{scores.origin.name} has just one with enough scores, {scores.models[0]}"
-            raise Unsupported(f"A comparison needs two models, and {only}.")
-        if len(scores) > MOST_MODELS:
-            raise Unsupported(
-                f"{scores.origin.name} has {len(scores):,} models, and at most {MOST_MODELS:,} "
-                "can be compared pair by pair."
-            )
-        if average == "groups" and scores.groups is None:
-            raise Unsupported(f"{scores.origin.name}: the items have no groups to average over.")
+        given, scores = scores, complete(scores, missing)
+        _require_comparable(scores, average)
         values, units = scores.oriented().values, scores.units
         span = 1.0 if units.points else float(np.ptp(values)) or 1.0
         sample = Sample(values, scores.group_codes, average == "groups", units, span)
@@ -113,6 +106,7 @@ class Board:
             ranks=ranks[order],
             means=(units.flip(means) if scores.lower_is_better else means)[order] * units.factor,
             group_names=group_names,
+            set_aside=frozenset(given.models) - set(scores.models),
             lower_is_better=scores.lower_is_better,
             notes=tuple(notes),
         )
@@ -125,13 +119,28 @@ class Board:
         return min(int(top), len(self.models))
 
     def position(self, model: str) -> int:
-        try:
-            require_choice("model", model, self.models)
-        except InputError as error:
-            problem = str(error).partition(" Choose from: ")[0]
-            set_aside = [note for note in self.notes if note.startswith("Set aside")]
-            raise InputError(" ".join([problem, *set_aside])) from None
+        if model in self.set_aside:
+            raise InputError(
+                f"{model} lacks too many scores and was set aside. To compare it on the items "
+                "that all models share, use --missing common."
+            )
+        if model not in self.models:
+            nearest = get_close_matches(str(model), self.models, cutoff=0.4) or self.models
+            raise InputError(f"There is no model {model!r}. Some that exist: {listed(nearest)}.")
         return self.models.index(model)
+
+
+def _require_comparable(scores: Scores, average: str) -> None:
+    if len(scores) < 2:
+        only = f"{scores.origin.name} has just one with enough scores, {scores.models[0]}"
+        raise Unsupported(f"A comparison needs two models, and {only}.")
+    if len(scores) > MOST_MODELS:
+        raise Unsupported(
+            f"{scores.origin.name} has {len(scores):,} models, and at most {MOST_MODELS:,} "
+            "can be compared pair by pair."
+        )
+    if average == "groups" and scores.groups is None:
+        raise Unsupported(f"{scores.origin.name}: the items have no groups to average over.")
 
 
 class Family(NamedTuple):

@@ -32,7 +32,8 @@ def jackknife_errors(sample: Sample, first: Ints, second: Ints) -> Floats:
     """Standard errors of the gaps, from how far each moves when one group is left out."""
     means, shares = _group_means(sample), _shares(sample)
     moves = (means - (means @ shares)[:, None]) * shares / (1 - shares)
-    return np.sqrt(squared_distances(moves, first, second) * (1 - 1 / len(shares)))
+    variances: Floats = squared_distances(moves, first, second) * (1 - 1 / len(shares))
+    return np.sqrt(variances)
 
 
 def degrees_of_freedom(sample: Sample) -> float:

@@ -62,9 +62,15 @@ class Evidence:
     def q(self) -> Floats:
         return self.shown.n / self.required
 
-    @cached_property
+    @property
     def p_adjusted(self) -> Floats:
-        return self._adjusted(self._p)
+        return self._p_adjusted[self.family.shown]
+
+    def resolved_in_family(self) -> int:
+        """How many pairs are resolved, shown or not."""
+        paired = self._paired
+        q = paired.n / self.rules.standard.required(paired.gap, paired.variance)
+        return int(self._verdict(q, self._p_adjusted).sum())
 
     def resolved(self) -> Bools:
         return self._verdict(self.q, self.p_adjusted)
@@ -135,6 +141,10 @@ class Evidence:
     @cached_property
     def _p(self) -> Floats:
         return significance.p_values(self._paired, self.rules.test)
+
+    @cached_property
+    def _p_adjusted(self) -> Floats:
+        return significance.adjust(self._p, self.rules.correction)
 
     @cached_property
     def _interval(self) -> tuple[Floats, Floats]:

@@ -38,5 +38,5 @@ def _best(ranking: Ranking) -> str:
     if contenders == 1:
         return f"{ranking.table['model'].iloc[0]} is in first place by more than luck."
     if contenders == models:
-        return f"{'Either model' if models == 2 else 'Any model'} could really be the best."
-    return f"{contenders:,} of the {models:,} models could really be the best."
+        return f"{'Neither' if models == 2 else 'No'} model can be ruled out as the best."
+    return f"{contenders:,} of the {models:,} models cannot be ruled out as the best."

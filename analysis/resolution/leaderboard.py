@@ -22,6 +22,12 @@ _LEADING_COLUMNS = (
     *("model_a", "model_b", "n", "gap", "gap_low", "gap_high", "p_value", "p_adjusted"),
     *("n_required", "q", "mde", "design_effect", "q_clustered", "resolved", "resolved_unadjusted"),
 )
+_KINDS = {"adjacent": "adjacent pair", "all": "pair", "baseline": "comparison"}
+_OTHER_VERDICTS = {
+    "resolved_unadjusted": "without the correction",
+    "resolved_clustered": "for new groups",
+    "resolved_anytime": "under repeated looks",
+}
 
 
 def resolve(
@@ -61,10 +67,13 @@ def resolve(
         raise InputError("Choose either all pairs or a baseline, not both.")
     else:
         family = Family.against(board.position(baseline), len(board.models), leading)
-    table = _table(board, Evidence(sample, family, rules))
+    evidence = Evidence(sample, family, rules)
+    table = _table(board, evidence)
     notes = (*board.notes, *_notes(table, sample, family, rules))
     layout = pairs if baseline is None else "baseline"
-    return Resolution(table, notes, board, sample, family, rules, layout)
+    return Resolution(
+        table, notes, board, sample, family, rules, layout, evidence.resolved_in_family()
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,26 +88,25 @@ class Resolution(Result):
     family: Family
     rules: Rules
     layout: str
+    resolved_in_family: int
 
     def summary(self) -> str:
-        table, rows = self.table, len(self.table)
-        others = []
-        if len(self.family.first) > 1:
-            others.append(f"{table['resolved_unadjusted'].sum():,} without the correction")
-        for column, meaning in (
-            ("resolved_clustered", "for new groups"),
-            ("resolved_anytime", "under repeated looks"),
-        ):
-            if table[column].notna().all():
-                others.append(f"{table[column].sum():,} {meaning}")
-        kind = {"adjacent": "adjacent pair", "all": "pair", "baseline": "comparison"}[self.layout]
-        resolved = int(table["resolved"].sum())
-        return (
-            f"{resolved:,} of {counted(rows, kind)} {self.scope} "
+        table, comparisons = self.table, len(self.family.first)
+        others = [
+            f"{table[column].sum():,} {meaning}"
+            for column, meaning in _OTHER_VERDICTS.items()
+            if table[column].notna().all() and (comparisons > 1 or column != "resolved_unadjusted")
+        ]
+        resolved, rows = int(table["resolved"].sum()), len(table)
+        text = (
+            f"{resolved:,} of {counted(rows, _KINDS[self.layout])} {self.scope} "
             f"{'is' if 1 in (resolved, rows) else 'are'} resolved on "
             f"{counted(len(self.sample.groups), 'item')}"
             f"{' (' + ', '.join(others) + ')' if others else ''}."
         )
+        if self.layout == "adjacent" and comparisons > 1:
+            text += f" Among all their pairs, it is {self.resolved_in_family:,} of {comparisons:,}."
+        return text
 
     @property
     def scope(self) -> str:

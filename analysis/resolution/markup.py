@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 import pandas as pd
 
-from analysis.tables import printable, spelt
+from analysis.tables import as_text, printable, spelt
 
 _MARKDOWN = str.maketrans(
     {sign: f"\\{sign}" for sign in "\\`*_[]|#"}
@@ -31,6 +31,19 @@ _LATEX = str.maketrans(
 _MINUS = re.compile(r"(?<![^\s(])-(?=\d)")
 _LIGATURE = re.compile(r"-(?=-)")
 _TEXT_COLUMNS = ("model", "vs model", "check")
+
+
+def render(content: pd.DataFrame | list[str], dialect: str) -> str:
+    """A table, or sentences as paragraphs, in "markdown", in "latex" or as a terminal's "table"."""
+    writers: dict[str, tuple[Callable[[pd.DataFrame], str], Callable[[str], str]]] = {
+        "table": (as_text, printable),
+        "markdown": (as_markdown, markdown_text),
+        "latex": (as_latex, latex_text),
+    }
+    of_table, of_text = writers[dialect]
+    if isinstance(content, pd.DataFrame):
+        return of_table(content)
+    return "\n\n".join(map(of_text, content))
 
 
 def markdown_text(text: str) -> str:

@@ -1,8 +1,8 @@
 """Per-item differences between many pairs of models at once, from matrix products."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -40,10 +40,12 @@ class Differences:
     largest: Floats | None = None
 
     def take(self, pairs: Ints) -> Self:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return replace(
-            self, **{k: v[pairs] if isinstance(v, np.ndarray) else v for k, v in values.items()}
-        )
+        cut: dict[str, Any] = {
+            name: column[pairs]
+            for name, column in vars(self).items()
+            if isinstance(column, np.ndarray)
+        }
+        return replace(self, **cut)
 
     def clipped(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
         """An interval without the gaps that scores in [0, 1] cannot have."""
@@ -121,7 +123,7 @@ def blocks(pairs: Ints, cells_per_pair: int) -> Iterator[Ints]:
 def _of_binary(values: Floats, first: Ints, second: Ints) -> Differences:
     n = values.shape[1]
     # Single precision counts exactly up to 2²⁴, at twice the speed.
-    right = values.astype(np.float32 if n < 2**24 else np.float64)
+    right: Floats = values.astype(np.float32 if n < 2**24 else np.float64)
     both = (right @ right.T).astype(np.float64)
     shared = both[first, second]
     return from_counts(both.diagonal()[first] - shared, both.diagonal()[second] - shared, n)

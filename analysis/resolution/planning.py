@@ -17,6 +17,8 @@ from analysis.scores import Scores
 from analysis.units import Units
 
 MOST_ITEMS = 10**12
+# A gap this small was probably meant as a fraction.
+_FRACTION_BELOW = 0.2
 _WAYS = (
     "Describe the comparison in one of three ways: --p-a and --rho with --p-b or --gap; "
     "--pilot and --gap; or, for graded scores, --sd and --gap."
@@ -55,7 +57,7 @@ class Plan(Result):
 
     def readable(self) -> pd.DataFrame:
         shown = self.table.drop(columns=["alpha", "power_wald", "n_shortcut"], errors="ignore")
-        return shown.astype(dict.fromkeys(("n_required", "n_exact"), float))
+        return shown.astype(float).dropna(axis=1)
 
     def summary(self) -> str:
         row, chance = self.table.to_dict("records")[0], f"{100 * self.standard.power:g}%"
@@ -114,6 +116,9 @@ def power(
         assumed = from_rates(p_a, p_b, gap, rho)
     else:
         raise InputError(_WAYS)
+    if gap is not None and gap < _FRACTION_BELOW and assumed.units.points:
+        hint = f"The gap is in points: for a difference of {gap:g} in accuracy, give {100 * gap:g}."
+        assumed = assumed._replace(notes=(*assumed.notes, hint))
     return _plan(assumed, standard, n)
 
 

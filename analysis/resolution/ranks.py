@@ -30,7 +30,7 @@ class Ranking(Result):
     lower_is_better: bool
 
     def summary(self) -> str:
-        best = f"{self.could_be_best:,} of them could be the best"
+        best = f"{self.could_be_best:,} of them cannot be ruled out as the best"
         if self.could_be_best == 1:
             best = f"{self.table['model'].iloc[0]} is the best"
         return (
@@ -109,7 +109,7 @@ def rank(
 def _tiers(beats: Bools, ranks: Ints) -> Ints:
     """Tied models enter a tier together, so that their names do not decide it."""
     tiers, opened = np.ones(len(ranks), dtype=np.intp), 0
-    starts = np.flatnonzero(np.diff(ranks)) + 1
+    starts = (np.flatnonzero(np.diff(ranks)) + 1).tolist()
     for start, stop in zip(starts, [*starts[1:], len(ranks)], strict=False):
         if beats[opened:start, start:stop].any():
             tiers[start:] += 1

@@ -1,6 +1,6 @@
 """Narrow tables of pairs, with one verdict each."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -43,7 +43,7 @@ def readable(table: pd.DataFrame, view: str, labels: Labels, width: int | None) 
         raise Unsupported(unavailable)
     places = wording.decimals(table["gap_high"] - table["gap_low"])
     limits = zip(table[f"gap_low{suffix}"], table[f"gap_high{suffix}"], strict=True)
-    found = {
+    found: dict[str, Any] = {
         _GAP_HEADINGS[labels.layout]: [wording.fixed(gap, places) for gap in table["gap"]],
         f"{labels.level} CI": [wording.interval_text(*pair, places) for pair in limits],
         "p adj." if labels.adjusted else "p": table[p].map(wording.p_text),

@@ -47,7 +47,7 @@ def shortened(name: str, most: int | None) -> str:
 
 def sentence(row: Row, rules: Rules, units: Units, comparisons: int) -> str:
     """One comparison for a paper: the gap, its evidence and the verdict."""
-    places = decimals([row["gap_high"] - row["gap_low"], abs(row["gap"])])
+    places = decimals([row["gap_high"] - row["gap_low"], 10 * abs(row["gap"])])
     a, b, gap = row["model_a"], row["model_b"], row["gap"]
     low, high = (row["gap_low"], row["gap_high"])
     if gap < 0:
