@@ -38,7 +38,9 @@ class TwoGaps(Result):
 
     def summary(self) -> str:
         (row,) = self.table[self.table["size"] == self.typical_size].to_dict("records")
-        mdad = self.units.amount(row["mdad"]) if np.isfinite(row["mdad"]) else "unknown"
+        mdad = f"unknown ({row['status']})"
+        if np.isfinite(row["mdad"]):
+            mdad = self.units.amount(row["mdad"])
         return (
             f"With {counted(row['size'], 'random item')}, the MDAD is {mdad} and the paired "
             f"test's detectable gap is {self.units.amount(row['mde'])}."

@@ -17,6 +17,10 @@ def test_the_familywise_error_is_held(kind):
     assert_rate(simulate.familywise_errors(600, kind), 0.015, 0.05)
 
 
+def test_letting_the_data_pick_the_top_does_not_inflate_it():
+    assert_rate(simulate.familywise_errors(300, "ratings", top=10), 0, 0.05)
+
+
 def test_without_the_correction_half_of_all_equal_boards_have_a_resolved_pair():
     assert_rate(simulate.familywise_errors(100, "0/1", verdict="resolved_unadjusted"), 0.4, 0.7)
 

@@ -149,7 +149,8 @@ def test_tied_models_share_a_tier_when_only_one_trails_the_leader_significantly(
 @pytest.mark.parametrize(
     ("values", "parts"),
     [
-        ([[1] * 30, [0] * 30], ["between the two models is large", "m000 is in first place"]),
+        ([[1] * 30, [0] * 30], ["between the two models is large", "m000 is clearly"]),
+        (np.repeat([[1, 0], [0, 1]], [32, 16], axis=1), ["is not large", "is probably the best"]),
         ([[1, 0], [0, 1]], ["two models is not large", "Neither model"]),
         ([[1] * 30, [1] * 30, [0] * 30], ["1 of the 2 gaps", "2 of the 3 models cannot"]),
         ([[1, 0]] * 12, ["none of the 9 gaps between neighbours in the top 10", "No model"]),
