@@ -10,6 +10,7 @@ from analysis.errors import InputError, Unsupported, require_between, require_co
 from analysis.irt.bank import ItemBank, curves, fisher_weight
 
 CANDIDATES = 5
+TARGET_SE, FEWEST_ITEMS, MOST_ITEMS = 0.2, 30, 500
 
 
 class Grid(NamedTuple):
@@ -90,6 +91,7 @@ class Examination:
         self.used = np.zeros((models, len(tables.bank)), dtype=bool)
         self.abilities = np.zeros(models)
         self.asked = 0
+        self.worth_asking = int(tables.bank.informative.sum())
 
     @property
     def items(self) -> Ints:
@@ -101,7 +103,7 @@ class Examination:
 
     def choose(self) -> Ints:
         """For each model, one of the five most informative unused items at its ability."""
-        left = int(self._tables.bank.informative.sum()) - self.asked
+        left = self.worth_asking - self.asked
         skips = self._rng.random(len(self._rows)) * max(1, min(CANDIDATES, left))
         nodes, items = self._edges.searchsorted(self.abilities), np.empty_like(self._rows)
         self._pick(self._tables.rankings, nodes, self.used, skips.astype(np.intp), items)
@@ -117,10 +119,10 @@ class Examination:
         self._log_weights += tables.log_wrong[items]
         self._average(self._log_weights, tables.nodes, self.abilities)
 
-    def standard_errors(self) -> Floats:
+    def standard_errors(self, models: Bools | slice = slice(None)) -> Floats:
         """1/sqrt(1 + the information of the items so far, at the present ability)."""
-        bank, items = self._tables.bank, self.items
-        logits = bank.slopes[items, 0] * self.abilities[:, None] + bank.intercepts[items]
+        bank, items = self._tables.bank, self.items[models]
+        logits = bank.slopes[items, 0] * self.abilities[models, None] + bank.intercepts[items]
         information = fisher_weight(*curves(logits, bank.guessing[items])) * bank.strengths[items]
         errors: Floats = (1 + information.sum(axis=1)) ** -0.5
         return errors

@@ -1,6 +1,7 @@
-"""The logistic curve, and linear algebra on many small matrices or one large one."""
+"""Array helpers: the logistic curve, stacks of small matrices, components and ranks."""
 
 import numpy as np
+import pandas as pd
 
 from analysis.arrays import Floats
 
@@ -48,3 +49,19 @@ def principal_components(rows: Floats, count: int, rng: np.random.Generator) -> 
     left, sizes, _ = np.linalg.svd(basis.T @ centred, full_matrices=False)
     components: Floats = (basis @ left * sizes)[:, :count].astype(np.float64)
     return components
+
+
+def rank_correlation(first: Floats, second: Floats) -> Floats:
+    """Spearman's correlation along the last axis; NaN where either side is all ties."""
+    one, other = _centred_ranks(first), _centred_ranks(second)
+    spread = np.sqrt((one * one).sum(axis=-1) * (other * other).sum(axis=-1))
+    correlation: Floats = (one * other).sum(axis=-1) / np.where(spread > 0, spread, np.nan)
+    return correlation
+
+
+def _centred_ranks(values: Floats) -> Floats:
+    # Rounded, so that sums taken in different orders still tie.
+    rounded = (values / (np.abs(values).max() or 1)).round(10)
+    ranks = pd.DataFrame(np.atleast_2d(rounded)).rank(axis=1).to_numpy().reshape(values.shape)
+    centred: Floats = ranks - (values.shape[-1] + 1) / 2
+    return centred

@@ -14,7 +14,10 @@ from analysis.irt.algebra import inverses, logistic, products
 from analysis.irt.variational import Posterior, fit_posterior
 from analysis.prose import listed
 from analysis.scores import Scores
+from analysis.units import Units
 
+# Enough for choosing items, at half the iterations.
+ROUGH_TOLERANCE = 0.01
 _LEAST_DISPERSION = 1e-3
 _LEAST_CHANCE = 1e-12
 _NEWTON_STEPS = 60
@@ -47,6 +50,10 @@ class Scale:
         share = within / (ease * (1 - ease)).sum() if within else 1.0
         return replace(scale, dispersion=float(np.clip(share, _LEAST_DISPERSION, 1)))
 
+    @property
+    def units(self) -> Units:
+        return Units(points={self.worst, self.best} == {0, 1})
+
     def answers(self, raw: Floats) -> Floats:
         if (self.worst, self.best) == (0, 1):
             return raw
@@ -75,7 +82,7 @@ class ItemBank:
     def from_table(cls, table: pd.DataFrame) -> Self:
         """From the columns item, discrimination, intercept and optionally guessing.
 
-        `IrtFit.items` is such a table. For graded scores it also has worst, best and dispersion.
+        `IrtFit.items.table` is one. For graded scores it also has worst, best and dispersion.
         """
         if lacking := [c for c in ("item", "discrimination", "intercept") if c not in table]:
             raise InputError(f"The table of items has no column {listed(lacking)}.")

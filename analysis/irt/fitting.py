@@ -8,8 +8,10 @@ import pandas as pd
 
 from analysis.arrays import Bools, Floats
 from analysis.errors import InputError, Unsupported, require_choice, require_count
-from analysis.irt.backwards import backwards_table, leads
-from analysis.irt.bank import ItemBank, Scale, calibrate
+from analysis.irt.algebra import rank_correlation
+from analysis.irt.backwards import leads
+from analysis.irt.bank import ItemBank, calibrate
+from analysis.irt.items import ItemView, backwards, information, numbered, parameters
 from analysis.irt.variational import MOST_ITERATIONS, Posterior
 from analysis.missing import complete
 from analysis.progress import progress_bar
@@ -50,40 +52,38 @@ class IrtFit(Result):
         return self.posterior.iterations
 
     @cached_property
-    def items(self) -> pd.DataFrame:
+    def items(self) -> ItemView:
         """Each item's parameters, and whether it works backwards.
 
         `difficulty` is the ability at which the answer is known half of the time, and is empty for
         an item whose discrimination is not positive.
         """
-        bank, scores = self.bank, self.scores
-        slope = bank.slopes[:, 0]
-        table = pd.DataFrame({"item": bank.labels, "group": scores.groups})
-        table["score"] = scores.units.factor * np.nanmean(scores.values, axis=0)
-        table["difficulty"] = -bank.intercepts / np.where(slope > 0, slope, np.nan)
-        table = table.assign(**_numbered("discrimination", bank.slopes))
-        table = table.assign(intercept=bank.intercepts, guessing=bank.guessing)
-        if bank.scale != Scale():
-            table = table.assign(**vars(bank.scale))
-        return table.join(backwards_table(bank.scale.answers(scores.values)))
-
-    @property
-    def backwards(self) -> pd.DataFrame:
-        """The items that better models get wrong more often, the clearest first."""
-        flagged = self.items[self.items["backwards"]].sort_values("rest_correlation")
-        columns = ["item", "group", "score", "discrimination", "rest_correlation", "p_adjusted"]
-        return flagged[columns].reset_index(drop=True)
+        return parameters(self.bank, self.scores, self.notes)
 
     @cached_property
-    def information(self) -> pd.DataFrame:
+    def backwards(self) -> ItemView:
+        """The items on which better models do worse, the clearest first."""
+        return backwards(self.items.table, self.scores.caveats)
+
+    @cached_property
+    def information(self) -> ItemView:
         """The whole benchmark's information at each ability, and the standard error it gives."""
-        if self.bank.dimensions > 1:
-            raise Unsupported("An information curve needs a fit with one dimension.")
-        reach = max(4, int(np.ceil(np.abs(self.abilities).max())))
-        grid = np.arange(-10 * reach, 10 * reach + 1) / 10
-        total = self.bank.information(grid[:, None]).sum(axis=1)
-        errors = (1 + total) ** -0.5
-        return pd.DataFrame({"ability": grid, "information": total, "ability_se": errors})
+        return information(self.bank, self.abilities, self.notes)
+
+    def item_curves(self, count: int = 3) -> pd.DataFrame:
+        """Expected score and information by ability, of a few items from flattest to steepest."""
+        grid = self.information.table["ability"].to_numpy()
+        places = np.unique(np.linspace(0, len(self.bank) - 1, count).round().astype(int))
+        bank = self.bank.take(np.argsort(self.bank.slopes[:, 0], kind="stable")[places])
+        expected = self.scores.units.factor * bank.scale.raw(bank.chances(grid[:, None]))
+        return pd.DataFrame(
+            {
+                "item": np.repeat(bank.labels, len(grid)),
+                "ability": np.tile(grid, len(bank)),
+                "score": expected.T.ravel(),
+                "information": bank.information(grid[:, None]).T.ravel(),
+            }
+        )
 
     def expected(self) -> Floats:
         """Models × items: the fitted raw score of every cell, missing ones included."""
@@ -211,8 +211,7 @@ def _standard_errors(
 def _agreement_with_score(ability: Floats, answers: Floats) -> float:
     """Where cells are missing, a score is the mean lead over the items' means."""
     lead, answered = leads(answers)
-    ranks = pd.DataFrame({"ability": ability, "score": lead / answered}).round(9).rank()
-    return float(ranks.corr().to_numpy()[0, 1])
+    return float(rank_correlation(ability, lead / answered))
 
 
 def _model_table(scores: Scores, abilities: Floats, errors: Floats) -> pd.DataFrame:
@@ -220,12 +219,8 @@ def _model_table(scores: Scores, abilities: Floats, errors: Floats) -> pd.DataFr
     table["ability_se"] = errors[:, 0]
     table["score"] = scores.units.factor * scores.means
     table["items"] = (~np.isnan(scores.values)).sum(axis=1)
-    table = table.assign(**_numbered("ability", abilities), **_numbered("ability_se", errors))
+    table = table.assign(**numbered("ability", abilities), **numbered("ability_se", errors))
     return table.sort_values("ability", ascending=False, kind="stable", ignore_index=True)
-
-
-def _numbered(name: str, columns: Floats) -> dict[str, Floats]:
-    return {f"{name}_{n}" if n > 1 else name: column for n, column in enumerate(columns.T, 1)}
 
 
 def _cautions(scores: Scores, posterior: Posterior, agreement: float) -> list[str]:

@@ -22,7 +22,8 @@ SLOPE_MEAN, SLOPE_SD, INTERCEPT_SD = 1.0, 0.7, 2.0
 # The prior of a guessing floor counts as this many answers with this mean.
 GUESS_ANSWERS, GUESS_MEAN = 10.0, 0.15
 
-_BLOCK_CELLS = 200_000
+# Blocks this small stay in cache, and the allocator reuses their memory.
+_BLOCK_CELLS, _FEWEST_IN_BLOCK = 30_000, 100
 _SINGLE = np.float32
 
 
@@ -79,7 +80,7 @@ class _Fit:
         self.guessing = np.full(len(self.answers), GUESS_MEAN * (model == "3pl"), dtype=_SINGLE)
         self.first_mean = np.r_[SLOPE_MEAN, np.zeros(dimensions)]
         self.first_spread = np.diag([SLOPE_SD**2 / dimensions] * dimensions + [INTERCEPT_SD**2])
-        self.prior_mean, self.prior_spread = self.first_mean, self.first_spread
+        self._set_prior(self.first_mean, self.first_spread)
 
     def iterate(self) -> float:
         """Update everything once, and return how far the logits moved."""
@@ -99,7 +100,7 @@ class _Fit:
 
     def _blocks(self) -> Iterator[slice]:
         items, models = self.answers.shape
-        step = max(64, _BLOCK_CELLS // max(models, (self.dimensions + 1) ** 2))
+        step = max(_FEWEST_IN_BLOCK, _BLOCK_CELLS // models)
         return (slice(start, start + step) for start in range(0, items, step))
 
     def _update_items(self, block: slice, moments: Floats) -> _Quadratic:
@@ -112,7 +113,8 @@ class _Fit:
             answers = self._discount_guesses(block, logits)
         weight = trust * steepness
         quadratic = _Quadratic(weight, trust * (answers - known) + weight * logits)
-        curvature, pull = self._item_equations(quadratic, moments)
+        curvature = (moments @ weight.T).reshape(items.covariance.shape) + self.prior_curvature
+        pull = self.models.mean @ quadratic.target.T + self.prior_pull
         items.approach(curvature, pull, free=slice(1 if self.model == "1pl" else 0, None))
         return quadratic
 
@@ -124,12 +126,6 @@ class _Fit:
         lucky, unknown = (answers - known).sum(axis=1), asked - known.sum(axis=1)
         self.guessing[block] = (lucky + GUESS_MEAN * GUESS_ANSWERS) / (unknown + GUESS_ANSWERS)
         return known
-
-    def _item_equations(self, quadratic: _Quadratic, moments: Floats) -> tuple[Floats, Floats]:
-        prior = np.linalg.inv(self.prior_spread).astype(_SINGLE)
-        curvature = (moments @ quadratic.weight.T).reshape(*prior.shape, -1) + prior[:, :, None]
-        prior_pull = (prior @ self.prior_mean).astype(_SINGLE)
-        return curvature, self.models.mean @ quadratic.target.T + prior_pull[:, None]
 
     def _say_in_abilities(self, items: Normals) -> Floats | float:
         """Items that work backwards have none, so that a right answer never lowers an ability."""
@@ -159,8 +155,15 @@ class _Fit:
 
     def _update_prior(self) -> None:
         share = len(self.answers) / (len(self.answers) + PRIOR_ITEMS)
-        self.prior_mean = share * self.items.mean.mean(axis=1) + (1 - share) * self.first_mean
-        self.prior_spread = share * self.items.spread() + (1 - share) * self.first_spread
+        self._set_prior(
+            share * self.items.mean.mean(axis=1) + (1 - share) * self.first_mean,
+            share * self.items.spread() + (1 - share) * self.first_spread,
+        )
+
+    def _set_prior(self, mean: Floats, spread: Floats) -> None:
+        precision = np.linalg.inv(spread)
+        self.prior_curvature = precision[:, :, None].astype(_SINGLE)
+        self.prior_pull = (precision @ mean)[:, None].astype(_SINGLE)
 
     def orient(self) -> None:
         """Turn the first axis to where scores rise, and order the others by the slopes' size."""

@@ -9,12 +9,11 @@ import numpy as np
 from analysis.arrays import Floats, Ints
 from analysis.errors import require_choice
 from analysis.irt.adaptive import Examination, Tables
-from analysis.irt.bank import ItemBank, calibrate
+from analysis.irt.bank import ROUGH_TOLERANCE, ItemBank, calibrate
 from analysis.irt.fitting import MODELS
 from analysis.scores import Scores
 from analysis.seeds import root_seed, stream
 
-TOLERANCE = 0.01
 ABILITY_NODES = 32
 QUARTILES = 4
 
@@ -62,7 +61,7 @@ class Fisher(_FromBank):
     quartiles: bool = False
 
     def fit(self, sources: Scores, *, rng: np.random.Generator) -> Greedy:
-        bank, posterior = calibrate(sources, self.model, tolerance=TOLERANCE)
+        bank, posterior = calibrate(sources, self.model, tolerance=ROUGH_TOLERANCE)
         count = min(len(sources), ABILITY_NODES)
         nodes = np.quantile(
             posterior.models.mean[0], (np.arange(count) + 0.5) / count, method="hazen"
@@ -119,7 +118,7 @@ class Adaptive(_FromBank):
     """Each model's next item is among the five most informative at its estimated ability."""
 
     def fit(self, sources: Scores, *, rng: np.random.Generator) -> FixedLength:
-        bank = calibrate(sources, self.model, tolerance=TOLERANCE)[0]
+        bank = calibrate(sources, self.model, tolerance=ROUGH_TOLERANCE)[0]
         return FixedLength(Tables.of(bank), root_seed(rng))
 
 
