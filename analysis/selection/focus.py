@@ -1,46 +1,73 @@
 """`focus`: the items that say most about the full score of a model like the sources."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from analysis.arrays import Floats
+from analysis.arrays import Floats, Ints
 from analysis.scores import Scores
-from analysis.selection.protocol import WeightedChoice
+from analysis.selection.conditioning import Conditioning, Population
+from analysis.selection.item_curves import ItemCurves, logistic
+
+# The sources' own covariance gets this share, times n / (n + PRIOR_SOURCES) for n distinct sources.
+MOST_TRUST = 0.6
+PRIOR_SOURCES = 30
+# As shares of the mean item's variance: what every item is given besides its own, and what it is
+# taken to have in common with the rest of its subtask.
+NOISE_FLOOR = 0.06
+SUBTASK_SHARE = 0.01
+MOST_SUBTASKS = 128
+_LEVELS = 8
 
 
-class Greedy:
-    def __init__(self, values: Floats, rng: np.random.Generator) -> None:
-        self._mean = values.mean(axis=0)
-        centred = (values - self._mean) / len(values) ** 0.5
-        variance = (centred**2).sum(axis=0)
-        self._factors = centred
-        self._noise = 0.2 * variance + 0.1 * (variance.mean() or 1.0)
-        self._cross = centred.T @ centred.sum(axis=1) + self._noise
-        self._left = self._cross * (1 + 1e-9 * rng.random(len(variance)))
-        self._variance = variance + self._noise
-        self._posterior = np.eye(len(values))
-        self._order: list[int] = []
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """A population of models on the [0, 1] scale of its item curves.
 
-    def subset(self, size: int) -> WeightedChoice:
-        while len(self._order) < size:
-            gain = self._left**2 / self._variance
-            gain[self._order] = -1
-            item = int(np.argmax(gain))
-            self._order.append(item)
-            direction = self._posterior @ self._factors[:, item] / self._variance[item] ** 0.5
-            column = direction @ self._factors
-            self._left -= column * self._left[item] / self._variance[item] ** 0.5
-            self._variance -= column**2
-            self._posterior -= np.outer(direction, direction)
-        items = np.array(self._order[:size])
-        seen = self._factors[:, items]
-        weights = np.linalg.solve(seen.T @ seen + np.diag(self._noise[items]), self._cross[items])
-        weights /= len(self._mean)
-        return WeightedChoice(items, weights, self._mean.mean() - self._mean[items] @ weights)
+    `scatter` is each item's variance about its curve, and `noise` the part that no factor holds.
+    `dispersion` is the scatter as a share of what 0/1 scores would have.
+    """
+
+    mean: Floats
+    factors: list[Floats]
+    scatter: Floats
+    noise: Floats
+    dispersion: float
+
+
+def like_the_sources(curves: ItemCurves) -> Moments:
+    """The sources' covariance, shrunk towards that of models which differ only in ability."""
+    shares, expected = curves.shares, logistic(curves.logits(curves.abilities))
+    trust = MOST_TRUST / (1 + PRIOR_SOURCES * float(shares @ shares))
+    mean = shares @ curves.answers
+    scatter = shares @ (curves.answers - expected) ** 2
+    observed = (curves.answers - mean) * np.sqrt(trust * shares)[:, None]
+    levels = np.quantile(curves.abilities, (np.arange(_LEVELS) + 0.5) / _LEVELS)
+    smooth = logistic(curves.logits(levels.astype(np.float32)))
+    smooth = (smooth - smooth.mean(axis=0)) * ((1 - trust) / _LEVELS) ** 0.5
+    dispersion = float(scatter.sum() / (shares @ (expected * (1 - expected))).sum())
+    return Moments(mean, [observed, smooth], scatter, (1 - trust) * scatter, dispersion)
+
+
+def population(moments: Moments, curves: ItemCurves, subtasks: Ints) -> Population:
+    """The moments, with the priors that make few sources give a stratified sample."""
+    typical = float(moments.scatter.mean()) + 1e-9
+    largest = np.argsort(-np.bincount(subtasks), kind="stable")[:MOST_SUBTASKS]
+    strata = (subtasks == largest[:, None]) * moments.scatter * (SUBTASK_SHARE / typical) ** 0.5
+    factors = [*moments.factors, strata] if len(largest) > 1 else moments.factors
+    return Population(
+        mean=curves.low + curves.span * moments.mean.astype(np.float64),
+        factors=np.vstack(factors, dtype=np.float32),
+        noise=moments.noise.astype(np.float64) + NOISE_FLOOR * typical,
+    )
 
 
 class Focus:
-    def fit(self, sources: Scores, *, rng: np.random.Generator) -> Greedy:
-        return Greedy(sources.values, rng)
+    """For new models that resemble the sources. On stronger ones it can do worse than `random`."""
+
+    def fit(self, sources: Scores, *, rng: np.random.Generator) -> Conditioning:
+        curves = ItemCurves.fit(sources)
+        return Conditioning(population(like_the_sources(curves), curves, sources.group_codes), rng)
 
 
 FOCUS = Focus()
