@@ -24,3 +24,11 @@ def pairing_notes(scores: Scores) -> tuple[str, ...]:
     if not (names := shuffled_models(scores)):
         return ()
     return (f"The items of {counted(len(names), 'model')} look out of order: {listed(names, 20)}.",)
+
+
+def scale_notes(scores: Scores) -> tuple[str, ...]:
+    return ()
+
+
+def fault_notes(scores: Scores) -> tuple[str, ...]:
+    return pairing_notes(scores)
