@@ -103,10 +103,9 @@ class Examination:
 
     def choose(self) -> Ints:
         """For each model, one of the five most informative unused items at its ability."""
-        left = self.worth_asking - self.asked
-        skips = self._rng.random(len(self._rows)) * max(1, min(CANDIDATES, left))
+        skips = (CANDIDATES * self._rng.random(len(self._rows))).astype(np.intp)
         nodes, items = self._edges.searchsorted(self.abilities), np.empty_like(self._rows)
-        self._pick(self._tables.rankings, nodes, self.used, skips.astype(np.intp), items)
+        self._pick(self._tables.rankings, self.worth_asking, nodes, self.used, skips, items)
         return items
 
     def record(self, items: Ints, raw: Floats) -> None:

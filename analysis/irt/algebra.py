@@ -11,7 +11,8 @@ _POWER_STEPS = 7
 
 def logistic(logits: Floats) -> Floats:
     """1 / (1 + exp(−logit)), through tanh, which numpy vectorises and which cannot overflow."""
-    return 0.5 + 0.5 * np.tanh(0.5 * logits)
+    chances: Floats = 0.5 + 0.5 * np.tanh(0.5 * logits)
+    return chances
 
 
 def inverses(matrices: Floats) -> Floats:

@@ -16,15 +16,17 @@ def backwards_table(answers: Floats) -> pd.DataFrame:
     t-test with Benjamini and Hochberg's correction over the items. It uses no IRT model, and takes
     models as independent.
     """
-    from analysis.resolution.significance import adjust, t_test
+    from scipy.special import betainc
+
+    from analysis.resolution.significance import adjust
 
     correlation, count = _rest_correlations(answers)
     testable = np.isfinite(correlation) & (count > 2)
-    found, freedom = correlation[testable], count[testable] - 2
-    error = np.sqrt((1 - found**2) / freedom)
-    one_tail = t_test(found, error, freedom) / 2
+    # Without correlation, (1 + r) / 2 has a symmetric beta distribution.
+    shape = count[testable] / 2 - 1
+    p_values = betainc(shape, shape, (1 + correlation[testable]) / 2)
     p_adjusted = np.full(len(count), np.nan)
-    p_adjusted[testable] = adjust(np.where(found < 0, one_tail, 1 - one_tail), "bh")
+    p_adjusted[testable] = adjust(p_values, "bh")
     flags = p_adjusted <= FALSE_DISCOVERY_RATE
     return pd.DataFrame(
         {"rest_correlation": correlation, "p_adjusted": p_adjusted, "backwards": flags}

@@ -135,7 +135,7 @@ def fit_irt(
         bank, posterior = calibrate(
             scores, model, dimensions, most_iterations=most_iterations, tick=bar.update
         )
-    abilities = posterior.models.mean[:-1].T.astype(np.float64)
+    abilities: Floats = posterior.models.mean[:-1].T.astype(np.float64)
     if model == "1pl":
         abilities = _equal_for_equal_totals(abilities, scores)
     agreement = _agreement_with_score(abilities[:, 0], bank.scale.answers(scores.values))
@@ -146,8 +146,7 @@ def fit_irt(
 
 
 def _answered(scores: Scores) -> Scores:
-    present = ~np.isnan(scores.values)
-    models, items = present.any(axis=1), present.any(axis=0)
+    models, items = ~np.isnan(scores.means), ~np.isnan(np.fmax.reduce(scores.values, axis=0))
     if not models.any():
         raise InputError(f"{scores.origin.name}: every score is missing.")
     notes = [
@@ -177,8 +176,8 @@ def _require_enough(scores: Scores, dimensions: int) -> None:
 
 
 def _linked_to_first(present: Bools) -> Bools:
-    linked = fresh = np.arange(len(present)) == 0
-    reached = np.zeros(present.shape[1], dtype=bool)
+    linked: Bools = np.arange(len(present)) == 0
+    fresh, reached = linked, np.zeros(present.shape[1], dtype=bool)
     while fresh.any() and not linked.all():
         items = present[fresh].any(axis=0) & ~reached
         fresh = present[:, items].any(axis=1) & ~linked

@@ -37,7 +37,7 @@ class Lengths(Result):
         needs = [
             f"{method} over {largest:,}"
             if pd.isna(items)
-            else f"{method} {'at most ' * (items == smallest)}{items:,}"
+            else f"{method} {'at most ' if items == smallest else ''}{items:,}"
             for method, items in zip(self.table["method"], self.table["items"], strict=True)
         ]
         return f"Items needed for {goal}: {', '.join(needs)}."

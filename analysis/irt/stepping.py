@@ -9,11 +9,17 @@ _NEGLIGIBLE = -36.0
 
 
 @compiled()
-def pick(rankings: Ints, nodes: Ints, used: Bools, skips: Ints, items: Ints) -> None:
-    """For each model, the unused item that follows `skips` others in its node's ranking."""
+def pick(rankings: Ints, worthy: int, nodes: Ints, used: Bools, skips: Ints, items: Ints) -> None:
+    """For each model, the unused item that follows `skips` others in its node's ranking.
+
+    The search passes the first `worthy` places only if they are all used.
+    """
     for model in range(len(nodes)):
         left = skips[model]
-        for item in rankings[nodes[model]]:
+        for place in range(rankings.shape[1]):
+            if place >= worthy and left < skips[model]:
+                break
+            item = rankings[nodes[model], place]
             if not used[model, item]:
                 items[model] = item
                 left -= 1

@@ -19,6 +19,8 @@ MOST_ITERATIONS = 1000
 # The items' prior starts at these values, which then count as this many items.
 PRIOR_ITEMS = 4.0
 SLOPE_MEAN, SLOPE_SD, INTERCEPT_SD = 1.0, 0.7, 2.0
+# Where abilities could explain every answer, slopes and their prior would grow without end.
+STEEPEST_RMS, WIDEST_SD = 5.0, 5.0
 # The prior of a guessing floor counts as this many answers with this mean.
 GUESS_ANSWERS, GUESS_MEAN = 10.0, 0.15
 
@@ -95,6 +97,7 @@ class _Fit:
             pull += (items.mean * say) @ quadratic.target
         self._update_models(curvature, pull)
         self._standardise()
+        self._limit_slopes()
         self._update_prior()
         return _logit_change(items_before, models_before, self.items.mean, self.models.mean)
 
@@ -106,11 +109,16 @@ class _Fit:
     def _update_items(self, block: slice, moments: Floats) -> _Quadratic:
         items = self.items.part(block)
         logits = items.mean.T @ self.models.mean
-        known, steepness = _averaged_curve(logits, items.moments().T @ moments - logits * logits)
+        variances = items.moments().T @ moments - logits * logits
+        known, steepness = _averaged_curve(logits, variances)
         trust = self.precision if self.present is None else self.precision * self.present[block]
-        answers = self.answers[block]
+        answers: Floats = self.answers[block]
         if self.model == "3pl":
-            answers = self._discount_guesses(block, logits)
+            shifted = logits - np.log(self.guessing[block, None])
+            not_luck, hidden = _averaged_curve(shifted, variances)
+            steepness = np.maximum(steepness - answers * hidden, 0)
+            answers = answers * not_luck
+            self._update_guessing(block, answers)
         weight = trust * steepness
         quadratic = _Quadratic(weight, trust * (answers - known) + weight * logits)
         curvature = (moments @ weight.T).reshape(items.covariance.shape) + self.prior_curvature
@@ -118,14 +126,12 @@ class _Fit:
         items.approach(curvature, pull, free=slice(1 if self.model == "1pl" else 0, None))
         return quadratic
 
-    def _discount_guesses(self, block: slice, logits: Floats) -> Floats:
-        """The share of each answer that was known. The rest re-estimates the guessing floors."""
+    def _update_guessing(self, block: slice, known: Floats) -> None:
+        """A floor is the share of right answers among those that were not known."""
         answers = self.answers[block]
-        known = answers * logistic(logits - np.log(self.guessing[block, None]))
         asked = answers.shape[1] if self.present is None else self.present[block].sum(axis=1)
         lucky, unknown = (answers - known).sum(axis=1), asked - known.sum(axis=1)
         self.guessing[block] = (lucky + GUESS_MEAN * GUESS_ANSWERS) / (unknown + GUESS_ANSWERS)
-        return known
 
     def _say_in_abilities(self, items: Normals) -> Floats | float:
         """Items that work backwards have none, so that a right answer never lowers an ability."""
@@ -146,6 +152,11 @@ class _Fit:
         whitening = axes / np.sqrt(variances) @ axes.T
         self._transform(whitening, -whitening @ self.models.mean[:-1].mean(axis=1))
 
+    def _limit_slopes(self) -> None:
+        steepness = np.linalg.norm(self.items.mean[:-1]) / np.sqrt(len(self.answers))
+        if steepness > STEEPEST_RMS:
+            self.items.transform(np.eye(self.dimensions + 1) * STEEPEST_RMS / steepness)
+
     def _transform(self, matrix: Floats, shift: Floats) -> None:
         affine = np.eye(self.dimensions + 1)
         affine[:-1] = np.c_[matrix, shift]
@@ -161,7 +172,8 @@ class _Fit:
         )
 
     def _set_prior(self, mean: Floats, spread: Floats) -> None:
-        precision = np.linalg.inv(spread)
+        variances, axes = np.linalg.eigh(spread)
+        precision = axes / np.minimum(variances, WIDEST_SD**2) @ axes.T
         self.prior_curvature = precision[:, :, None].astype(_SINGLE)
         self.prior_pull = (precision @ mean)[:, None].astype(_SINGLE)
 

@@ -111,9 +111,10 @@ def plot_replay(replay: "AdaptiveReplay") -> Chart:
     left.set(xlabel=_ABILITY, ylabel="Items asked")
     left.set_ylim(bottom=0)
     for method, column in [("random", "random_estimate"), ("adaptive", "estimate")]:
-        look = method_style(method) | {"linestyle": "", "ms": 3.5, "alpha": 0.7}
-        hollow = {"mfc": "none", "color": GREY} if method == "random" else {}
-        right.plot(table["score"], table[column], **(look | hollow))
+        look = method_style(method)
+        look |= {"linestyle": "", "ms": 3.5, "alpha": 0.7}
+        look |= {"mfc": "none", "color": GREY} if method == "random" else {}
+        right.plot(table["score"], table[column], **look)
     ends = table["score"].agg(["min", "max"])
     right.plot(ends, ends, color=BLACK, lw=0.8)
     right.set(xlabel=f"Full score ({units})", ylabel=f"Estimated score ({units})")
