@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from analysis.readers import load as load
     from analysis.readers import summarise as summarise
     from analysis.readers.benchmark_table import load_benchmarks as load_benchmarks
+    from analysis.readers.campaign import load_campaign as load_campaign
+    from analysis.readers.campaign import load_items as load_items
     from analysis.reliability import check as check
     from analysis.reliability import compute_exact as compute_exact
     from analysis.reliability import study as study
@@ -49,6 +51,8 @@ _HOMES = {
     "fit_irt": "irt",
     "load": "readers",
     "load_benchmarks": "readers.benchmark_table",
+    "load_campaign": "readers.campaign",
+    "load_items": "readers.campaign",
     "next_ratings": "allocation",
     "power": "resolution",
     "rank": "resolution",

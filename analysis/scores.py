@@ -22,7 +22,10 @@ SIMULATED = "This data is simulated: it describes no real model."
 
 @dataclass(frozen=True)
 class Origin:
-    """Where scores came from. `positional_ids` means that item ids are only row numbers."""
+    """Where scores came from. `positional_ids` means that item ids are only row numbers.
+
+    `metrics` holds each (task, metric) that was read from a harness's logs.
+    """
 
     name: str = "scores"
     credit: str = ""
@@ -30,6 +33,7 @@ class Origin:
     format: str = ""
     simulated: bool = False
     positional_ids: bool = False
+    metrics: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -3,13 +3,13 @@
 import json
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
+from pandas.api.types import is_float_dtype, is_numeric_dtype
 
 from analysis.prose import rounded
 
@@ -69,16 +69,35 @@ def as_html(table: pd.DataFrame, most_rows: int | None = 60) -> str:
         return "<tr>" + "".join(f'<{tag} class="{k}">{cell}</{tag}>' for k, cell in pairs) + "</tr>"
 
     body = "\n".join(row("td", cells) for cells in text.itertuples(index=False))
+    head = row("th", text.columns).replace("_", "_<wbr>")
     return (
         '<div class="mdad-table" style="overflow-x:auto">'
-        f"<table><thead>{row('th', text.columns)}</thead><tbody>{body}</tbody></table></div>"
-        f"{_remainder(table, shown, '<p>{}</p>')}"
+        f"<table><thead>{head}</thead><tbody>{body}</tbody></table></div>"
+        f"{_remainder(table, shown, '<p><small>{}</small></p>')}"
     )
 
 
 def spelt(table: pd.DataFrame) -> pd.DataFrame:
     """Every cell as the text that a person should see."""
-    return table.astype(object).map(_spell).rename(columns=_spell)
+    columns = [column.astype(object).map(_speller(column)) for _, column in table.items()]
+    return pd.concat(columns, axis=1).rename(columns=_spell) if columns else table
+
+
+def _speller(column: "pd.Series[Any]") -> Callable[[Any], str]:
+    """Numbers in one column share their decimal places, so that they line up."""
+    if not is_float_dtype(column):
+        return _spell
+    sizes = np.abs(column.to_numpy(dtype=np.float64, na_value=np.nan))
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    whole = np.allclose(sizes, sizes.round(), rtol=1e-9, atol=0)
+    places = 0 if whole else int(np.clip(2 - np.floor(np.log10(np.median(sizes))), 0, 3))
+
+    def spell(cell: Any) -> str:
+        if pd.isna(cell) or 0 < abs(cell) < 5 * 10**-places:
+            return _spell(cell)
+        return f"{cell + 0.0:,.{places}f}"
+
+    return spell
 
 
 def _spell(cell: Any) -> str:

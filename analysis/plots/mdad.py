@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter
 
 from analysis.plots.style import (
     BLUE,
@@ -76,7 +76,7 @@ def plot_mdad(study: "Study") -> Chart:
         _mdad_lines(axes, study.table[study.table["truth"] == truth], "size")
         size_axis(axes, study.sizes)
         axes.set_title("" if truth == "full" else f"Judged on the {truth} half")
-    _mdad_axis(grid[0], study.table, study.units.name)
+    _mdad_axis(grid[0], study.table, study.units.name, spread_out=True)
     legend_beside(chart)
     return chart
 
@@ -165,15 +165,22 @@ def _mdad_lines(axes: Axes, table: pd.DataFrame, across: str) -> None:
     far = 100 * _ceiling(table)
     for method, own in table.groupby("method", sort=False):
         style, reached = method_style(str(method)), np.isfinite(own["mdad"])
-        axes.plot(own[across], own["mdad"].where(reached), **style)
+        on_top = 3 if method == "random" else 2
+        axes.plot(own[across], own["mdad"].where(reached), zorder=on_top, **style)
         low, high = own["mdad_low"].where(reached), own["mdad_high"].clip(upper=far).where(reached)
         axes.vlines(own[across], low, high, color=style["color"], alpha=0.45, lw=1)
         _not_reached(axes, own[across][np.isinf(own["mdad"])].to_numpy(), style["color"], "top")
 
 
-def _mdad_axis(axes: Axes, table: pd.DataFrame, units: str) -> None:
+def _mdad_axis(axes: Axes, table: pd.DataFrame, units: str, spread_out: bool = False) -> None:
     marks = "; ▲ not reached" if np.isinf(table["mdad"]).any() else ""
     axes.set(ylim=(0, _ceiling(table)), ylabel=f"MDAD ({units}{marks})")
+    if spread_out and (least := table["mdad"].min()) < _ceiling(table) / 5:
+        axes.set_ylim(0.8 * least, 1.15 * _ceiling(table))
+        axes.set_yscale("log")
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_locator(NullLocator())
 
 
 def _mdad_dots(axes: Axes, rows: pd.DataFrame, places: np.ndarray) -> None:

@@ -52,7 +52,7 @@ def plot_close_calls(calls: pd.DataFrame) -> Chart:
         axes.plot(own["kendall_tau"], own["close_agreement"], lw=0.8, **method_style(str(method)))
     axes.axhline(0.5, color=GREY, lw=1, ls="--", label="a coin")
     axes.set(xlabel="Kendall tau over all pairs", ylabel="Closest tenth of pairs ordered correctly")
-    axes.set_ylim(0, 1.02)
+    axes.set_ylim(top=1.02)
     axes.set_xlim(right=1.02)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     legend_beside(chart)

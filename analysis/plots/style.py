@@ -40,7 +40,7 @@ _METHODS = {
     "focus": (BLUE, "s", "-"),
     "horizon": (RED, "D", "-"),
     "fisher": (INDIGO, "x", "-."),
-    "adaptive": (INDIGO, "*", "-"),
+    "adaptive": (INDIGO, "*", ":"),
     "uniform": (BLACK, "o", "-"),
     "inverse-rank": (BLUE, "s", "-"),
     "epsilon-greedy": (ORANGE, "^", "--"),

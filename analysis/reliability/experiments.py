@@ -40,14 +40,18 @@ class Experiments:
         changes = {"split": "frontier", "targets": None, "sources": None}
         return study(self.scores, **self._options(methods=self.main.methods, **changes))
 
-    def by_sources(self, counts: Sequence[int]) -> Sweep:
+    def by_sources(self, counts: int | Sequence[int]) -> Sweep:
         self._require_sources()
         most = self.main.outcomes.design.n_sources
-        fitting = sorted({count for count in counts if FEWEST_SOURCES <= count < most} | {most})
-        return sweep(self.scores, **self._options(sources=fitting))
+        fewer = sorted(
+            {count for count in np.atleast_1d(counts).tolist() if FEWEST_SOURCES <= count < most}
+        )
+        studies = [study(self.scores, **self._options(sources=count)) for count in fewer]
+        return Sweep.of(["sources"], [("", found) for found in (*studies, self._close_up())])
 
-    def by_threshold(self, thresholds: Sequence[float]) -> Sweep:
-        return sweep(self.scores, **self._options(threshold=list(thresholds)))
+    def by_threshold(self, thresholds: float | Sequence[float]) -> Sweep:
+        close_up, levels = self._close_up(), np.atleast_1d(thresholds).tolist()
+        return Sweep.of(["threshold"], [("", close_up.at_threshold(t)) for t in levels])
 
     def by_subtask(self) -> Sweep:
         """At the largest size studied that is at most half of the median subtask."""
@@ -68,6 +72,9 @@ class Experiments:
             names = [ranked.models[model] for model in strongest[:count].tolist()]
         changes = {"targets": names, "split": "random", "sources": None, "sizes": self.main.sizes}
         return study(self.scores, **self._options(**changes))
+
+    def _close_up(self) -> Study:
+        return self.main.at_size(methods=self._few_methods())
 
     def _options(self, **changes: Any) -> dict[str, Any]:
         few = {"methods": self._few_methods(), "sizes": [self.main.typical_size]}

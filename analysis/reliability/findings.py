@@ -5,7 +5,9 @@ import pandas as pd
 
 from analysis.prose import counted, listed, rounded
 from analysis.reliability.contrasts import close_calls, error_against_order, error_inversions
+from analysis.reliability.exact import Exact
 from analysis.reliability.study_result import Study
+from analysis.reliability.wording import spoken
 
 _NO_PAIRS = "No two models differ on the full benchmark, so there is no ranking to get right."
 
@@ -14,16 +16,18 @@ def on_scatter(study: Study) -> str:
     errors = study.rows()["estimation_error"]
     amount, own = study.units.amount, errors[study.baseline]
     sentence = (
-        f"From {counted(study.typical_size, 'item')}, {study.baseline} misses a model's full "
-        f"score by {amount(own)} on average."
+        f"From {counted(study.typical_size, 'item')}, {spoken(study.baseline)} misses a model's "
+        f"full score by {amount(own)} on average."
     )
     if errors.min() >= own:
         return sentence + " No other selector comes closer." * (len(errors) > 1)
-    return f"{sentence} The closest is {errors.idxmin()}, at {amount(errors.min())}."
+    return f"{sentence} The closest is {spoken(str(errors.idxmin()))}, at {amount(errors.min())}."
 
 
-def on_items_needed(study: Study, gap: float) -> str:
+def on_items_needed(study: Study, gap: float, exact: Exact | None = None) -> str:
     needed = study.items_needed(gap).set_index("method")["items"]
+    if exact is not None and "random" in needed:
+        needed["random"] = exact.items_needed(gap)
     wanted, own = f"A gap of {study.units.amount(gap)}", needed[study.baseline]
     if needed.isna().all():
         return f"{wanted} is beyond every size studied, up to {counted(study.sizes[-1], 'item')}."
@@ -32,9 +36,9 @@ def on_items_needed(study: Study, gap: float) -> str:
         return f"{'at most' if size == study.sizes[0] else 'about'} {counted(size, 'item')}"
 
     takes = f"more than {counted(study.sizes[-1], 'item')}" if pd.isna(own) else items(own)
-    sentence = f"{wanted} takes {takes} with {study.baseline}"
+    sentence = f"{wanted} takes {takes} with {spoken(study.baseline)}"
     if pd.isna(own) or needed.min() < own:
-        sentence += f", and {items(needed.min())} with {needed.idxmin()}"
+        sentence += f", and {items(needed.min())} with {spoken(str(needed.idxmin()))}"
     return f"{sentence}."
 
 
@@ -47,7 +51,7 @@ def on_differences(study: Study) -> str:
         for names, word in ((better, "smaller"), (worse, "larger"))
         if len(names)
     ]
-    opening = f"Against {study.baseline} at {counted(study.typical_size, 'item')},"
+    opening = f"At {counted(study.typical_size, 'item')} and against {spoken(study.baseline)},"
     return f"{opening} {'; '.join(parts) or 'no method clearly differs in MDAD'}."
 
 
@@ -57,7 +61,8 @@ def on_similar_targets(study: Study) -> str:
         return "These models make too few pairs to tell."
     return (
         f"At {counted(study.typical_size, 'item')}, {shares[study.baseline]:.0%} of the pairs "
-        f"among these {study.outcomes.design.n_targets} models lie under the MDAD of {study.baseline}."
+        f"among these {study.outcomes.design.n_targets} models lie under the MDAD of "
+        f"{spoken(study.baseline)}."
     )
 
 
@@ -84,7 +89,7 @@ def on_close_calls(study: Study) -> str:
     best = rows.to_dict("records")[-1]
     return (
         f"At {counted(best['size'], 'item')} the highest Kendall tau is {best['kendall_tau']:.2f} "
-        f"({best['method']}), and that subset orders the closest pairs, about "
+        f"(from {spoken(best['method'])}). That subset orders the closest pairs, about "
         f"{study.units.amount(best['close_gap'])} apart, correctly {best['close_agreement']:.0%} "
         "of the time."
     )
@@ -108,7 +113,8 @@ def on_tiers(study: Study) -> str:
     ]
     why = f"because {listed(reasons)}" if reasons else "which gaps and noise do not explain"
     return (
-        f"The {hard['tier']} third of the table is the hardest to rank: {study.baseline} gets "
+        f"The {hard['tier']} third of the table is the hardest to rank: "
+        f"{spoken(study.baseline)} gets "
         f"{hard['agreement']:.0%} of its pairs right, against {easy['agreement']:.0%} in the "
         f"{easy['tier']} third, {why}."
     )

@@ -1,6 +1,6 @@
 """What the trials of a study produced, before it is judged."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -55,10 +55,11 @@ class Outcomes:
         """Trials × targets, as positions in the scores."""
         return self._targets_and_truths[0]
 
-    def at_size(self, size: int) -> Self:
-        return replace(
-            self, sizes=(size,), estimates=self.estimates[:, :, [self.sizes.index(size)]]
-        )
+    def part(self, methods: Sequence[str], size: int) -> Self:
+        kept = [place for place, method in enumerate(self.methods) if method in methods]
+        estimates = self.estimates[kept][:, :, [self.sizes.index(size)]]
+        entrants = tuple(self.entrants[place] for place in kept)
+        return replace(self, entrants=entrants, sizes=(size,), estimates=estimates)
 
     def cells(self) -> Iterator[Cell]:
         return (Cell(*cell) for cell in product(self.methods, self.sizes, self.design.truths))

@@ -1,6 +1,6 @@
 """A study's table, and the further tables that its trials can give."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -17,7 +17,13 @@ from analysis.reliability.intervals import Standard
 from analysis.reliability.measures import Measures, measure
 from analysis.reliability.outcomes import Cell, Outcomes
 from analysis.reliability.tiers import tier_codes, tier_rows
-from analysis.reliability.wording import readable_measures, standard_note, verdict
+from analysis.reliability.wording import (
+    mdad_text,
+    readable_measures,
+    spoken,
+    standard_note,
+    verdict,
+)
 from analysis.results import Result
 from analysis.units import Units, default_gap
 
@@ -86,12 +92,12 @@ class Study(Result):
         chosen = (self.table["size"] == self._size(size)) & (self.table["truth"] == self.truth)
         return self.table[chosen].set_index("method")
 
-    def at_size(self, size: int | None = None) -> Self:
-        """This study at one size; by default the typical one."""
-        size = self._size(size)
-        table = self.table[self.table["size"] == size].reset_index(drop=True)
-        measures = {cell: found for cell, found in self.measures.items() if cell.size == size}
-        return replace(self, table=table, outcomes=self.outcomes.at_size(size), measures=measures)
+    def at_size(self, size: int | None = None, methods: Sequence[str] | None = None) -> Self:
+        """This study at one size (by default the typical one), for all or some of its methods."""
+        outcomes = self.outcomes.part(methods or self.methods, self._size(size))
+        measures = {cell: self.measures[cell] for cell in outcomes.cells()}
+        table = self.table[[cell in measures for cell in self.measures]].reset_index(drop=True)
+        return replace(self, table=table, outcomes=outcomes, measures=measures)
 
     def at_threshold(self, threshold: float) -> Self:
         """The same trials, judged at another level of agreement."""
@@ -155,14 +161,22 @@ class Study(Result):
         table = pd.DataFrame(rows, columns=["method", "gap", "items", "basis"])
         return table.astype({"items": "Int64"})
 
+    def overview(self) -> pd.DataFrame:
+        """The MDAD as text, with a row per method and a column per size."""
+        table = self.table[self.table["truth"] == self.truth]
+        words = [mdad_text(row) for row in table.to_dict("records")]
+        columns = [counted(size, "item") for size in self.sizes]
+        grid = pd.DataFrame(np.reshape(words, (len(self.methods), -1)), columns=columns)
+        return grid.assign(method=self.methods)[["method", *columns]]
+
     def readable(self) -> pd.DataFrame:
         return readable_measures(self.table)
 
     def summary(self) -> str:
         rows, items = self.rows(), counted(self.typical_size, "item")
-        subject = f"A {self.baseline} subset of {items}"
+        subject = f"A random subset of {items}"
         if self.baseline != "random":
-            subject = f"A subset of {items} chosen by {self.baseline}"
+            subject = f"A subset of {items} from {spoken(self.baseline)}"
         if self.truth == "seen":
             subject += ", judged on the half that it came from,"
         own = rows.loc[self.baseline].to_dict()
@@ -171,8 +185,8 @@ class Study(Result):
         if better.empty:
             return sentence
         return (
-            f"{sentence} The smallest MDAD at that size is {self.units.amount(better.min())}, "
-            f"from {better.idxmin()}."
+            f"{sentence} On models like these, {spoken(str(better.idxmin()))} does best at that "
+            f"size, with {self.units.amount(better.min())}."
         )
 
     def _size(self, size: int | None) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from analysis.missing import complete
 from analysis.prose import listed
 from analysis.reliability.design import PROTOCOLS
 from analysis.reliability.studies import DEFAULT_SIZES, study
+from analysis.reliability.study_result import Study
 from analysis.reliability.wording import readable_measures
 from analysis.results import Result
 from analysis.scores import Scores
@@ -27,6 +28,18 @@ class Sweep(Result):
     notes: tuple[str, ...]
     varied: tuple[str, ...]
     units: Units
+
+    @classmethod
+    def of(cls, varied: Sequence[str], studies: Sequence[tuple[str, Study]], *notes: str) -> Self:
+        """From each study and the name of the group that it covers."""
+        tables = []
+        for group, found in studies:
+            sources, threshold = found.outcomes.design.n_sources, found.standard.threshold
+            table = found.table.assign(group=group, sources=sources, threshold=threshold)
+            tables.append(table[[*varied, *found.table.columns]])
+        said = dict.fromkeys([*(note for _, found in studies for note in found.notes), *notes])
+        table = pd.concat(tables, ignore_index=True)
+        return cls(table, tuple(said), tuple(varied), studies[0][1].units)
 
     def readable(self) -> pd.DataFrame:
         return readable_measures(self.table)
@@ -62,20 +75,15 @@ def sweep(
     if not (counts and levels):
         raise Unsupported("There is no number of sources or threshold to compare.")
     listing = {"group": each_group, "sources": counts is sources, "threshold": levels is threshold}
-    varied = tuple(name for name, is_varied in listing.items() if is_varied)
-    tables, notes = [], list[str]()
+    studies, notes = [], list[str]()
     parts = _groups(scores, options, notes) if each_group else [("", scores, options)]
     for group, part, settings in parts:
         for count in counts:
             first = study(part, sources=count, threshold=levels[0], rng=seed, **settings)
-            for found in (first, *map(first.at_threshold, levels[1:])):
-                labels = {"group": group, "sources": count, "threshold": found.standard.threshold}
-                tables.append(found.table.assign(**labels)[[*varied, *found.table.columns]])
-                notes += found.notes
-    if not tables:
+            studies += [(group, found) for found in (first, *map(first.at_threshold, levels[1:]))]
+    if not studies:
         raise Unsupported("No group has more items than the smallest subset.")
-    table = pd.concat(tables, ignore_index=True)
-    return Sweep(table, tuple(dict.fromkeys(notes)), varied, scores.units)
+    return Sweep.of([name for name, varied in listing.items() if varied], studies, *notes)
 
 
 def _groups(

@@ -60,6 +60,11 @@ def verdict(subject: str, row: Row, standard: Standard, units: Units) -> str:
     return f"{subject} cannot be judged: too few pairs of models differ on the full benchmark."
 
 
+def spoken(method: str) -> str:
+    """A method's name inside a sentence."""
+    return "random sampling" if method == "random" else f"the {method} selector"
+
+
 def standard_note(standard: Standard, units: Units) -> str:
     return (
         f"MDAD at {standard.threshold:.0%} agreement, in buckets of "

@@ -16,6 +16,11 @@ from pygments.lexers.python import PythonLexer
 
 # The front page gives these answers first.
 _LEADING = ("03-mdad", "05-resolution", "06-build-a-subset", "04-rank-correlation", "02-subsets")
+_LABELS = {
+    "parameters": "Default parameters",
+    "injected-parameters": "Parameters of this run",
+    "answer": "Answer",
+}
 _TEMPLATES = Environment(
     loader=PackageLoader("analysis.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
@@ -62,9 +67,8 @@ class Chapter:
                 prose = MarkdownWithMath(renderer=_Prose(escape=False, exclude_anchor_links=True))
                 yield {"prose": Markup(prose.render(cell.source))}
             elif cell.cell_type == "code":
-                tags = " ".join(cell.metadata.get("tags", ()))
                 yield {
-                    "label": _label(tags),
+                    "label": _label(cell.metadata.get("tags", ())),
                     "code": Markup(highlight(cell.source, PythonLexer(), HtmlFormatter())),
                     "outputs": [Markup(_output_html(output)) for output in cell.outputs],
                 }
@@ -89,10 +93,8 @@ def index_html(chapters: Sequence[Chapter], subject: str, others: Sequence[str])
     )
 
 
-def _label(tags: str) -> str:
-    if "injected-parameters" in tags:
-        return "Parameters of this run"
-    return "Default parameters" if "parameters" in tags else "Code"
+def _label(tags: Sequence[str]) -> str:
+    return next((label for tag, label in _LABELS.items() if tag in tags), "Code")
 
 
 def _output_html(output: NotebookNode) -> str:

@@ -3,10 +3,11 @@
 import os
 import warnings
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from html import escape
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 from IPython.display import display
@@ -16,6 +17,9 @@ from analysis.plots.style import GREY, Chart
 from analysis.results import Result
 from analysis.scores import SIMULATED, Scores
 from analysis.tables import as_csv, as_html
+
+if TYPE_CHECKING:
+    from ipywidgets import Widget
 
 # Names the folder that receives tables and figures while a report is rendered.
 OUTPUT_VARIABLE = "MDAD_REPORT_DIR"
@@ -63,9 +67,9 @@ class Page:
         shown = content.readable() if isinstance(content, Result) else content
         if self._simulated:
             whole = whole.assign(data="simulated")
+        html = as_html(shown, rows) if rows else ""
         if path := self._destination("tables", f"{name}.csv"):
             path.write_text(as_csv(whole), encoding="utf-8", newline="")
-        html = as_html(shown, rows) if rows else ""
         _show(html, f"Table: {name}", table=f"{self._name}-{name}")
         if rows and isinstance(content, Result):
             self.notes(*content.notes)
@@ -79,12 +83,28 @@ class Page:
             path.write_bytes(image)
             chart.set_layout_engine("none")
             chart.savefig(path.with_suffix(".pdf"), metadata={"CreationDate": None})
-        html = (
-            f'<figure><img alt="{escape(caption)}" style="width:100%;max-width:52em" '
-            f'src="data:image/png;base64,{b64encode(image).decode()}">'
-            f"<figcaption>{escape(caption)}</figcaption></figure>"
-        )
+        html = _figure_html(image, caption)
         _show(html, caption, figure=f"{self._name}-{name}", caption=caption, key=key)
+
+    def sliders(
+        self, name: str, draw: Callable[..., Chart], caption: str, **controls: "Widget"
+    ) -> None:
+        """A chart that is redrawn as the controls move. A report shows its first state."""
+
+        def current() -> Chart:
+            return draw(**{key: control.value for key, control in controls.items()})
+
+        if os.environ.get(OUTPUT_VARIABLE):
+            self.figure(name, current(), caption)
+            return
+        from ipywidgets import Image, VBox
+
+        image = Image(value=current()._repr_png_(), layout={"max_width": "52em"})
+        for control in controls.values():
+            control.observe(lambda _: setattr(image, "value", current()._repr_png_()), "value")
+        # Viewers that cannot run widgets fall back on the picture.
+        live = VBox([*controls.values(), image])._repr_mimebundle_()
+        display(live | {"text/html": _figure_html(bytes(image.value), caption)}, raw=True)
 
     def finding(self, text: str) -> None:
         """The page's answer, which leads the report's front page."""
@@ -115,6 +135,14 @@ class Page:
         folder = Path(root, kind)
         folder.mkdir(parents=True, exist_ok=True)
         return folder / f"{self._name}-{filename}"
+
+
+def _figure_html(png: bytes, caption: str) -> str:
+    return (
+        f'<figure><img alt="{escape(caption)}" style="width:100%;max-width:52em" '
+        f'src="data:image/png;base64,{b64encode(png).decode()}">'
+        f"<figcaption>{escape(caption)}</figcaption></figure>"
+    )
 
 
 def _boxed(text: str, colour: str) -> str:

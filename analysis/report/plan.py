@@ -1,6 +1,7 @@
 """What a report will run: notebooks and their parameters, checked before anything starts."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -100,11 +101,14 @@ def _holds_path(name: str) -> bool:
 def _value(text: str) -> Any:
     if "," in text and text[0] not in "[{":
         return [_value(part.strip()) for part in text.split(",") if part.strip()]
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(text)
     try:
         value = None if text == "None" else yaml.safe_load(text)
     except yaml.YAMLError as error:
         raise InputError(f"Cannot read the value {text!r}: {error}") from error
-    return value if isinstance(value, int | float | list | dict | None) else text
+    return value if isinstance(value, bool | list | dict | None) else text
 
 
 def _unasked(parameters: Iterable[str], available: dict[str, Notebook]) -> list[str]:
