@@ -10,7 +10,7 @@ from analysis.selection.conditioning import Conditioning, Population
 from analysis.selection.item_curves import ItemCurves, logistic
 
 # The sources' own covariance gets this share, times n / (n + PRIOR_SOURCES) for n distinct sources.
-MOST_TRUST = 0.6
+MOST_TRUST = 0.5
 PRIOR_SOURCES = 30
 # As shares of the mean item's variance: what every item is given besides its own, and what it is
 # taken to have in common with the rest of its subtask.

@@ -10,8 +10,7 @@ from analysis.scores import Scores
 
 MOST_SOURCES = 600
 # Precisions of the normal priors that pull each item towards the typical one.
-INTERCEPT_PRIOR, SLOPE_PRIOR = 0.15, 0.45
-COPY_POWER = 0.5
+INTERCEPT_PRIOR, SLOPE_PRIOR = 0.25, 0.33
 _ABILITY_BINS = 16
 _NEWTON_STEPS = 7
 
@@ -26,7 +25,7 @@ class ItemCurves:
     """Item j has the expected score logistic(intercepts[j] + slopes[j] × ability).
 
     `answers` holds the sources, weakest first, scaled from [`low`, `low` + `span`] into [0, 1]. A
-    source's ability is the centred logit of its mean. `shares` sum to 1, and near-copies split one.
+    source's ability is the centred logit of its mean. `shares` weight the sources and sum to 1.
     """
 
     answers: Floats
@@ -39,8 +38,11 @@ class ItemCurves:
     typical_slope: float
 
     @classmethod
-    def fit(cls, sources: Scores, *, tilt: float = 0.0) -> Self:
-        """The strongest source counts exp(`tilt`) times as much as the weakest."""
+    def fit(cls, sources: Scores, *, tilt: float = 0.0, merge_copies: bool = False) -> Self:
+        """The strongest source counts exp(`tilt`) times as much as the weakest.
+
+        With `merge_copies`, m near-copies of one model count as √m models.
+        """
         ranks = np.linspace(0, len(sources) - 1, min(len(sources), MOST_SOURCES)).round()
         answers = sources.values.astype(np.float32)[np.argsort(sources.means)[ranks.astype(int)]]
         low, span = float(answers.min()), float(np.ptp(answers)) or 1.0
@@ -49,7 +51,8 @@ class ItemCurves:
         totals, items = answers.sum(axis=1), answers.shape[1]
         abilities = np.log((totals + 2) / (items - totals + 2))
         abilities -= abilities.mean()
-        shares = _shares(answers)
+        shares = _originality(answers) if merge_copies else np.ones_like(abilities)
+        shares /= shares.sum()
         counts = shares * np.exp(np.linspace(0, tilt, len(shares), dtype=np.float32))
         counts *= len(counts) / counts.sum() / _dispersion(answers)
         return cls(answers, low, span, abilities, shares, *_regress(answers, abilities, counts))
@@ -59,13 +62,13 @@ class ItemCurves:
         return self.intercepts + abilities[:, None] * self.slopes
 
 
-def _shares(answers: Floats) -> Floats:
+def _originality(answers: Floats) -> Floats:
     centred = answers - answers.mean(axis=0)
     products = centred @ centred.T + np.float32(1e-6)
     lengths = np.sqrt(np.diag(products))
     likeness = np.maximum(products / lengths / lengths[:, None], 0)
-    shares: Floats = (likeness**4).sum(axis=1) ** -COPY_POWER
-    return shares / float(shares.sum())
+    originality: Floats = np.square(likeness * likeness).sum(axis=1) ** -0.5
+    return originality
 
 
 def _dispersion(answers: Floats) -> float:

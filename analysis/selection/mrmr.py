@@ -23,6 +23,11 @@ class KernelChoice:
     def estimate(self, answers: Floats) -> Floats:
         return self.intercept + _quadratic(answers, self.support) @ self.coefficients
 
+    def effects(self, answers: Floats) -> Floats:
+        """How fast the estimate rises with each answer, at one model's answers."""
+        size = len(self.items)
+        return 2 / size * (self.coefficients * (self.support @ answers / size + 1)) @ self.support
+
 
 def _quadratic(answers: Floats, support: Floats) -> Floats:
     kernel: Floats = (answers @ support.T / support.shape[1] + 1) ** 2
