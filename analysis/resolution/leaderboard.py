@@ -105,7 +105,7 @@ class Resolution(Result):
             f"{' (' + ', '.join(others) + ')' if others else ''}."
         )
         if self.layout == "adjacent" and comparisons > 1:
-            text += f" Among all their pairs, it is {self.resolved_in_family:,} of {comparisons:,}."
+            text += f" Counting non-neighbours too: {self.resolved_in_family:,} of {comparisons:,}."
         return text
 
     @property

@@ -67,7 +67,8 @@ def differences(
     means = values @ shares
     gap = snapped(means[first] - means[second], noise)
     residuals = values - means[:, None]
-    residuals *= shares * n**0.5
+    # A heavy item pulls the mean towards itself, which hides part of its residual (HC2).
+    residuals *= n**-0.5 if weights is None else shares * np.sqrt((n - 1) / (1 - shares))
     variance = snapped(squared_distances(residuals, first, second), noise**2)
     sign_flip_p = np.where(variance == 0, 0.5 ** (n - 1), np.nan)
     largest = np.where(variance == 0, np.abs(gap), np.nan)

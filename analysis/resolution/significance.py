@@ -100,8 +100,7 @@ def bisect(beyond: Callable[[Floats], Bools], low: Floats, high: Floats) -> Floa
 
 
 def _standard_error(variance: Floats, paired: Differences) -> Floats:
-    bessel = paired.n_effective / (paired.n_effective - 1) if paired.n > 1 else 1.0
-    return np.sqrt(variance * bessel / paired.n)
+    return np.sqrt(variance / max(paired.n - 1, 1))
 
 
 def _tango_limit(wins: Floats, losses: Floats, n: int, z: float) -> Floats:

@@ -48,11 +48,13 @@ def readable(table: pd.DataFrame, view: str, labels: Labels, width: int | None) 
         f"{labels.level} CI": [wording.interval_text(*pair, places) for pair in limits],
         "p adj." if labels.adjusted else "p": table[p].map(wording.p_text),
     }
+    if view == "clustered":
+        found["design effect"] = [wording.fixed(effect, 1) for effect in table["design_effect"]]
     if view == "anytime":
         found["e-value"] = [f"{e:.3g}" for e in table["e_value"]]
     else:
         found["q"] = table[f"q{suffix}"].map(wording.q_text)
-        found["needs n"] = table[f"n_required{suffix}"].map(wording.items_text)
+        found["n needed"] = table[f"n_required{suffix}"].map(wording.items_text)
     who = _models(table, "a", places, width)
     if labels.layout == "all":
         rival = _models(table, "b", places, width)

@@ -84,9 +84,11 @@ def test_averaging_groups_weighs_the_intervals_too():
     scores = grouped()
     means = [part.mean() for part in by_group(scores)]
     weights = 1 / (6 * np.bincount(GROUPS)[GROUPS])
-    error = np.linalg.norm(weights * (np.subtract(*scores.values) - np.mean(means)))
+    error = np.linalg.norm(
+        weights / np.sqrt(1 - weights) * (np.subtract(*scores.values) - np.mean(means))
+    )
     row = resolve(scores, average="groups").table.iloc[0]
-    assert row["mde"] == pytest.approx(2.801585 * error)
+    assert row["mde"] == pytest.approx(2.801585 * error * np.sqrt(199 / 200))
     assert row["gap_high"] - row["gap"] == pytest.approx(2 * error, rel=0.02)
     assert row["p_clustered"] == pytest.approx(stats.ttest_1samp(means, 0).pvalue)
 
