@@ -17,7 +17,7 @@ from analysis.results import Result
 _SCALE = "Scores are in standard deviations of these models' overall scores, whose mean is 0."
 _SOURCE = "The method follows only the abstract of Lin and Lin (arXiv:2608.30044)."
 _FEW_BENCHMARKS = 3
-_BACKWARDS = -0.3
+_BACKWARDS_Z = -2
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,7 +38,7 @@ class Balance(Result):
 
     def readable(self) -> pd.DataFrame:
         beside = ["overall_rank"] if self.query else ["score_se", "equal_weight_rank"]
-        return self.table[["rank", "model", "score", *beside, "benchmarks"]].round(2)
+        return self.table[["rank", "model", "score", *beside, "benchmarks"]].round(3)
 
     def summary(self) -> str:
         leaders = self.table[self.table["rank"] == 1]
@@ -75,7 +75,7 @@ def balance(table: BenchmarkTable, *, query: str | None = None, embedder: str = 
     embedder, compared_by = choose_embedder(embedder, offline=table.scores.origin.simulated)
     table = comparable(table)
     values, scores = table.oriented(), table.scores
-    rows = compare(table.descriptions, embedder, query)
+    rows = compare(table.texts(), embedder, query)
     likeness, relevance = (rows[:-1], rows[-1]) if query else (rows, None)
     copies = equating.find_copies(values, likeness)
     fitted = equating.equate(values, equating.density_weights(values, likeness, copies))
@@ -137,7 +137,7 @@ def _ranks(scores: Floats) -> Ints:
 
 def _warnings(models: pd.DataFrame, benchmarks: pd.DataFrame) -> list[str]:
     copies = benchmarks[benchmarks["copy_of"] != ""]
-    backwards = (benchmarks["correlation"] < _BACKWARDS) & (benchmarks["models"] >= 8)
+    backwards = benchmarks["correlation"] * benchmarks["models"] ** 0.5 < _BACKWARDS_Z
     thin = (models["benchmarks"] < _FEW_BENCHMARKS) & (len(benchmarks) >= _FEW_BENCHMARKS)
     found = {
         "Counted once, as copies: {}.": copies["benchmark"] + " with " + copies["copy_of"],

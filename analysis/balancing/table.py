@@ -7,7 +7,7 @@ import numpy as np
 
 from analysis.arrays import Floats
 from analysis.errors import InputError
-from analysis.prose import counted
+from analysis.prose import counted, listed
 from analysis.scores import SIMULATED, Scores
 
 MOST_BENCHMARKS = 5000
@@ -17,7 +17,8 @@ MOST_BENCHMARKS = 5000
 class BenchmarkTable:
     """Scores whose items are whole benchmarks, each with its own scale and a description.
 
-    `lower_is_better` names the benchmarks on which a low score is good.
+    A description may be blank. The scores' `groups` are categories, and `lower_is_better` names
+    the benchmarks on which a low score is good.
     """
 
     scores: Scores
@@ -36,7 +37,20 @@ class BenchmarkTable:
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        return (*([SIMULATED] if self.scores.origin.simulated else []), *self.scores.notes)
+        simulated = [SIMULATED] if self.scores.origin.simulated else []
+        bare = [n for n, text in zip(self.scores.items, self.descriptions, strict=True) if not text]
+        lists = {
+            "Lower scores are better on {}.": sorted(self.lower_is_better),
+            "Without a description, only the name could be compared: {}.": bare,
+        }
+        found = [note.format(listed(names)) for note, names in lists.items() if names]
+        return (*simulated, *self.scores.notes, *found)
+
+    def texts(self) -> list[str]:
+        """Each benchmark's description, or else its name and category."""
+        categories = self.scores.groups or [""] * len(self.descriptions)
+        rows = zip(self.descriptions, self.scores.items, categories, strict=True)
+        return [text or f"{name} {category}".replace("_", " ") for text, name, category in rows]
 
     def oriented(self) -> Floats:
         """The values, with higher meaning better on every benchmark."""

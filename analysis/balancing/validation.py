@@ -140,7 +140,7 @@ def _likeness_with_copies(ranking: Balance, column: int, wordings: Sequence[str]
         repeated = np.r_[np.arange(len(ranking.likeness)), [column] * COPIES]
         return np.asarray(ranking.likeness[np.ix_(repeated, repeated)])
     require_count("The number of rewordings", len(wordings), COPIES, COPIES)
-    return compare([*ranking.source.descriptions, *wordings], ranking.embedder)
+    return compare([*ranking.source.texts(), *wordings], ranking.embedder)
 
 
 def _overall(values: Floats, likeness: Floats) -> tuple[Floats, Floats]:

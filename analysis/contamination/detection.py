@@ -20,8 +20,8 @@ from analysis.scores import Scores
 
 RULES = {
     "adjusted": "Flags allow for the number of models (Holm) and for differences in ability.",
-    "paper": "Flags follow Xiao and Cheng: a corrected gap above one common mde. This rule does "
-    "not allow for the number of models.",
+    "paper": "Flags follow Xiao and Cheng: a corrected gap above one common mde, and an item's "
+    "drop 2 SD above the mean. This rule does not allow for the number of models or items.",
 }
 _LIMITS = (
     "A flag shows sensitivity to wording, which is evidence of contamination and no proof. "
@@ -57,7 +57,9 @@ def detect_contamination(
     base_rows = alignment.base_rows(original, bases or {})
     table = _gaps(original, paraphrased, base_rows, alpha)
     notes = [*original.caveats, *pairing_notes(original), *pairing_notes(paraphrased)]
+    items = item_drops(original, paraphrased, alpha)
     if rule == "paper":
+        items["flagged"] = items["drop"] > items["drop"].mean() + 2 * items["drop"].std()
         table["mde"] = _common_mde(table, mde_model)
         table["flagged"] = table["corrected_gap"] > table["mde"]
     elif mde_model is not None:
@@ -77,7 +79,7 @@ def detect_contamination(
     table["rank_moved"] = table["model"].isin(moved)
     return Contamination(
         table=table.sort_values("corrected_gap", ascending=False, kind="stable", ignore_index=True),
-        items=item_drops(original, paraphrased, alpha),
+        items=items,
         reversals=flips,
         rank_correlation=rank_correlation(original.means, paraphrased.means),
         units=original.units,

@@ -12,7 +12,7 @@ from analysis.arrays import Bools, Floats, Ints
 from analysis.resolution.significance import t_test
 
 _MAD_TO_SD = 1.4826
-_OUTLYING = 2.5
+_OUTLYING, _REFITS = 2.5, 3
 # What a harder wording costs depends on ability, and the field's gaps show how, as a line or a
 # parabola. A small field shows it poorly, so there a gap may exceed the median by half of it.
 _FEWEST_FOR_LINE, _FEWEST_FOR_PARABOLA = 8, 18
@@ -86,31 +86,35 @@ def _against_trend(gap: Floats, variance: Floats, level: Floats) -> Floats:
     """p-values against a curve of gap on ability, fitted to the other models.
 
     A harder wording costs a model at chance or at the ceiling less than one in between, so a gap
-    above the median may only reflect ability. Gaps far above the rest do not shape the curve, and
+    above the median may only reflect ability. Gaps far from the rest do not shape the curve, and
     errors widen by however much the field scatters about it beyond sampling.
     """
+    excess = gap - np.median(gap)
+    spread = max(_MAD_TO_SD * np.median(np.abs(excess)), np.sqrt(np.median(variance)))
+    usual = np.abs(excess) <= _OUTLYING * spread
+    # A leak lifts a model's level too, away from the peers that it should be compared with.
+    level = level - np.where(usual, 0, np.maximum(excess, 0) / 2)
     terms = 3 if len(gap) >= _FEWEST_FOR_PARABOLA else 2
     design = np.vander((level - level.mean()) / (level.std() or 1), terms)
-    usual = _usual(gap, variance)
+    for _ in range(_REFITS):
+        standard = _standard_residuals(design, gap, variance, usual)
+        usual = np.abs(standard) <= _OUTLYING
+    return _above_zero(standard, np.ones(len(gap)), np.inf)
+
+
+def _standard_residuals(design: Floats, gap: Floats, variance: Floats, usual: Bools) -> Floats:
+    """Residuals from a fit to the usual models, over errors that include the fit's own."""
     hat = design @ np.linalg.pinv(design[usual])
     own = np.zeros(len(gap))
     own[usual] = np.diag(hat[usual])
-    noise = np.maximum(variance * (1 - 2 * own) + hat**2 @ variance[usual], 0)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        standard = np.nan_to_num((gap - hat @ gap[usual]) / np.sqrt(noise), posinf=0, neginf=0)
-    scatter = max(1.0, _MAD_TO_SD * float(np.median(np.abs(standard[usual]))))
-    return _above_zero(standard, np.full(len(gap), scatter), np.inf)
+    noise = variance * (1 - 2 * own) + hat**2 @ variance[usual]
+    standard = (gap - hat @ gap[usual]) / np.sqrt(np.where(noise > 1e-9 * variance, noise, np.inf))
+    return np.asarray(standard / max(1, _MAD_TO_SD * np.median(np.abs(standard[usual]))))
 
 
 def _median_of_others(gap: Floats) -> Floats:
     others = np.arange(len(gap))[:, None] != np.arange(len(gap))
     return np.array([np.median(gap[row]) if row.any() else 0.0 for row in others])
-
-
-def _usual(gap: Floats, variance: Floats) -> Bools:
-    distance = np.abs(gap - np.median(gap))
-    spread = max(_MAD_TO_SD * np.median(distance), np.sqrt(np.median(variance)))
-    return np.asarray(distance <= _OUTLYING * spread)
 
 
 def _above_zero(estimate: Floats, error: Floats, freedom: float) -> Floats:

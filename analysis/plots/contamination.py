@@ -1,7 +1,7 @@
 """Corrected gaps, and scores under the two wordings."""
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FixedLocator
 
 from analysis.contamination import Contamination
 from analysis.plots.style import BLUE, GREY, RED, Chart, legend_beside, literal, panels, styled
@@ -51,6 +51,8 @@ def plot_wordings(result: Contamination) -> Chart:
         axes.set_ylabel(f"Paraphrased {measure}")
     for axis in (both[1].xaxis, both[1].yaxis):
         axis.set_inverted(True)
-        axis.set_major_locator(MaxNLocator(5, integer=True))
+        axis.set_major_locator(
+            FixedLocator(np.unique(np.linspace(1, len(result.table), 5).round()))
+        )
     legend_beside(chart)
     return chart

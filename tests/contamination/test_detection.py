@@ -66,6 +66,16 @@ def test_clean_boards_are_flagged_at_most_one_time_in_twenty(models, harder):
     assert (np.array(p) <= 0.5).mean() > 0.02
 
 
+@pytest.mark.parametrize("at_chance", [0, 25])
+def test_a_leak_is_found_among_equal_models_and_beside_a_crowd_at_chance(at_chance):
+    draw = np.random.default_rng(0)
+    skill = np.r_[np.full(15, 0.6), np.zeros(at_chance)][:, None]
+    before, after = (draw.random((len(skill), 2000)) < 0.25 + k * skill for k in (0.6, 0.5))
+    before[0] |= draw.random(2000) < 0.6
+    gaps = paired_gaps(before.astype(float), after.astype(float), np.full(len(skill), -1))
+    assert np.flatnonzero(adjust(gaps.p_value) <= 0.05).tolist() == [0]
+
+
 def test_intervals_cover_zero_for_clean_models():
     fits = [clean_gaps(seed, 40, 0) for seed in range(50)]
     limits = np.hstack([t_interval(fit.corrected, fit.error, fit.freedom, 0.05) for fit in fits])
