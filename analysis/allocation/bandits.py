@@ -51,6 +51,7 @@ def pick(
     n_models = len(means)
     merits, variances = np.zeros(n_models), np.zeros(n_models)
     gains = np.zeros((n_models, n_models if rule == _CONFUSION else 0))
+    pooled = _variances(tally, variances)
     model, repeats, place = -1, 0, n_models - 1
     for step in range(len(picks)):
         if repeats > 0 and room[model] > 0:
@@ -63,8 +64,8 @@ def pick(
             model = _survivor(tally, by_rank[place])
             repeats = int(by_rank[place]) - counts[model] - 1
         elif rule == _CONFUSION:
-            if model < 0:
-                _variances(tally, variances)
+            if model >= 0:
+                variances[model] = (squares[model] + pooled) / counts[model]
             model = _least_confusing(tally, variances, gains, merits, model)
             repeats = CONFUSION_STEP - 1
         else:
@@ -168,9 +169,7 @@ def _least_confusing(
 
     `gains` keeps every pair's term, and only those of the `changed` model (all, if -1) are redone.
     """
-    means, squares, counts, room, ranking = tally
-    if changed >= 0 and squares[changed] > 0:
-        variances[changed] = squares[changed] / (counts[changed] - 1)
+    means, _, counts, room, ranking = tally
     for one in range(len(means)):
         if changed < 0 or one == changed:
             for other in range(len(means)):

@@ -3,16 +3,21 @@
 import numpy as np
 
 from analysis.allocation.estimators import TINY, Estimate
+from analysis.allocation.settling import links
 from analysis.allocation.state import Cells, State
 from analysis.arrays import Floats, Ints
 
 RANK_DRAWS = 96
-# Set on the development data that docs/allocation.md names.
-FOCUS = 1.4
-DECAY = 1.35
-EMPHASIS = 1.2
+# Each would be 1 for a normal model taken at its word. They were set on the development data that
+# docs/allocation.md names, where the loss is flat around them.
+FOCUS = 1.4  # how fast doubt falls with the gap
+DECAY = 1.35  # how fast a rating's worth falls with those already made
+EMPHASIS = 1.2  # the power of the rank weights
 # A pair that looks far apart keeps a little doubt, since real scores have heavy tails.
 TAIL = 1e-3
+# The most doubt that a pair keeps until it has enough evidence (as a log) of being in order.
+UNSETTLED = 0.3
+ENOUGH_EVIDENCE = 10
 
 
 def round_size(state: State) -> int:
@@ -27,15 +32,28 @@ def draw_ranks(estimate: Estimate, draws: int, rng: np.random.Generator) -> Ints
 
 
 def plan(
-    state: State, estimate: Estimate, rank_weights: Floats, size: int, rng: np.random.Generator
+    state: State,
+    estimate: Estimate,
+    rank_weights: Floats,
+    top: int,
+    size: int,
+    rng: np.random.Generator,
 ) -> Cells:
-    """Hand out `size` cells. Ratings handed out in one round count as certainty in the next."""
+    """Hand out `size` cells. Ratings handed out in one round count as certainty in the next.
+
+    A model's stake is the expected weight of wrongly ordered pairs that its own error accounts
+    for: a pair weighs the sum of its expected rank weights, times the doubt about its order, and is
+    split between the two models in proportion to their variances.
+    """
     weights = rank_weights[draw_ranks(estimate, RANK_DRAWS, rng)].mean(axis=0) ** EMPHASIS
     unseen_at_first = np.maximum(_unseen(state.rated.sum(axis=1), state.n_items), TINY)
     rounds = []
     while size:
         variances = estimate.variances * _unseen(state.counts, state.n_items) / unseen_at_first
-        stakes = _stakes(estimate.means, variances, weights)
+        variances = np.maximum(variances, TINY * (variances.max() or 1))
+        joint = variances[:, None] + variances
+        doubt = _doubt(state, estimate.means, joint, top) / joint
+        stakes = variances * (weights * doubt.sum(axis=1) + doubt @ weights)
         models = _most_useful(state, stakes, min(size, round_size(state)))
         rounds.append(state.hand_out(models))
         size -= len(models)
@@ -47,19 +65,27 @@ def _unseen(counts: Floats | Ints, n_items: int) -> Floats:
     return 1 / np.maximum(counts, 1) - 1 / n_items
 
 
-def _stakes(means: Floats, variances: Floats, weights: Floats) -> Floats:
-    """Per model, the expected weight of wrongly ordered pairs that its own error accounts for.
+def _doubt(state: State, means: Floats, joint: Floats, top: int) -> Floats:
+    """For each pair, a doubt from 0 to 1 that falls with the square of its gap in standard errors.
 
-    A pair weighs the sum of its expected rank weights. Its doubt falls with the square of its gap
-    in standard errors, and is split between the two models in proportion to their variances.
+    A pair that the verdict on the top still waits for keeps some doubt, however clear it looks,
+    and more as the campaign wears on: otherwise the verdict would come later than under `uniform`.
+    Bernstein's exponent stands in for the evidence that the verdict will find.
     """
-    variances = np.maximum(variances, TINY * (variances.max() or 1))
-    joint = variances[:, None] + variances
     z_squared = (means[:, None] - means) ** 2 / joint
-    doubt = (np.exp(-FOCUS / 2 * np.minimum(z_squared, 100)) + TAIL / (1 + z_squared)) / joint
+    doubt: Floats = np.exp(-FOCUS / 2 * np.minimum(z_squared, 100)) + TAIL / (1 + z_squared)
+    ahead, behind = links(np.argsort(-means, kind="stable"), top)
+    gaps = means[ahead] - means[behind]
+    unseen = _unseen(np.minimum(state.counts[ahead], state.counts[behind]), state.n_items)
+    doubled = 2 * joint[ahead, behind] + (state.highest - state.lowest) * gaps * unseen
+    waiting = (
+        UNSETTLED
+        * (state.counts.mean() / state.n_items) ** 2
+        * (gaps**2 < ENOUGH_EVIDENCE * doubled)
+    )
+    doubt[ahead, behind] = doubt[behind, ahead] = np.maximum(doubt[ahead, behind], waiting)
     np.fill_diagonal(doubt, 0)
-    stakes: Floats = variances * (weights * doubt.sum(axis=1) + doubt @ weights)
-    return stakes
+    return doubt
 
 
 def _most_useful(state: State, stakes: Floats, size: int) -> Ints:

@@ -88,7 +88,7 @@ def next_ratings(
     top = min(top, len(scores))
     state = State.of(scores.oriented().values, campaign.skipped)
     rank_weights = weigh_ranks(weights, len(scores), top)
-    planner = Planner(chosen, rank_weights, campaign.items.costs, budget or 1.0)
+    planner = Planner(chosen, rank_weights, campaign.items.costs, budget or 1.0, top)
     estimate = planner.estimate(state)
     ranking = _ranking(scores, estimate, top, confidence_level, stream(seed, "ranking"))
     verdict = judge(

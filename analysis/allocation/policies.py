@@ -126,6 +126,7 @@ class Planner:
     rank_weights: Floats
     costs: Floats
     budget: float = 1.0
+    top: int = 3
 
     def estimate(self, state: State) -> Estimate:
         return ESTIMATORS[self.policy.estimator](state)
@@ -146,7 +147,9 @@ class Planner:
         if not (size := size - len(warming.models)):
             return warming
         if self.policy.name == "contenders":
-            chosen = contenders.plan(state, self.estimate(state), self.rank_weights, size, rng)
+            chosen = contenders.plan(
+                state, self.estimate(state), self.rank_weights, self.top, size, rng
+            )
         else:
             chosen = state.hand_out(self._published(state, size, rng, answers))
         return Cells.joined([warming, chosen])
@@ -166,7 +169,8 @@ class Planner:
             ranking=np.argsort(-means, kind="stable"),
         )
         rule = bandits.RULES.index("rounds" if self.policy.eliminates else self.policy.name)
-        *_, setting = 0.0, *self.policy.settings.values()
+        # The exponent is applied in `_by_rank`, which leaves each rule at most one setting.
+        setting = next((v for key, v in self.policy.settings.items() if key != "exponent"), 0.0)
         picks = np.empty(size, dtype=np.int64)
         shown = np.empty((0, 0)) if answers is None else answers
         bandits.pick(rule, setting, self._by_rank(), tally, shown, picks, rng)

@@ -34,10 +34,16 @@ def compare(replay: Replay, policy: str, baseline: str, *, weighted: bool = True
         require_choice("replayed policy", name, by_trial.columns)
     ours, theirs = by_trial[policy].to_numpy(), by_trial[baseline].to_numpy()
     low, high = mean_interval(ours - theirs, 0.95)
-    verdict = "better" if high < 0 else "worse" if low > 0 else "no clear difference"
+    verdict = (
+        "better than"
+        if high < 0
+        else "worse than"
+        if low > 0
+        else "neither clearly better nor worse than"
+    )
     return (
-        f"Under {'weighted' if weighted else 'unweighted'} tau, {policy} loses {ours.mean():.3f} "
-        f"against {theirs.mean():.3f} for {baseline}: {verdict}."
+        f"Under {'weighted' if weighted else 'unweighted'} tau, {policy} does {verdict} "
+        f"{baseline}, with a loss of {ours.mean():.3f} against {theirs.mean():.3f}."
     )
 
 

@@ -33,6 +33,11 @@ def evidence(differences: Floats, n_items: int) -> float:
     return float((np.logaddexp.reduce(capitals) - np.log(len(STAKES))).max(initial=0))
 
 
+def links(ranking: Ints, top: int) -> tuple[Ints, Ints]:
+    """The pairs that fix the top in order: its neighbours, and its last against all the rest."""
+    return ranking[np.minimum(np.arange(len(ranking) - 1), top - 1)], ranking[1:]
+
+
 @dataclass(frozen=True, eq=False)
 class Referee:
     """Judges a ranking's first `top` places, and errs in at most a share `alpha` of campaigns.
@@ -60,11 +65,8 @@ class Referee:
 
     def open_pairs(self, ranking: Ints) -> list[tuple[int, int]]:
         """What stands between this ranking and its top being settled in order."""
-        models = ranking.tolist()
-        links = [
-            (models[min(place, self.top) - 1], models[place]) for place in range(1, len(models))
-        ]
-        return [link for link in links if not self.beats(*link)]
+        pairs = zip(*(models.tolist() for models in links(ranking, self.top)), strict=True)
+        return [pair for pair in pairs if not self.beats(*pair)]
 
     def separates(self, ranking: Ints) -> bool:
         """Whether each of the top beats each of the rest, whatever their own order."""

@@ -26,7 +26,8 @@ class State:
 
     A score enters only through `record`, so the state cannot hold an unrated one. `values` is 0
     and `rated` is 0 where there is no rating. `counts` is each model's ratings, including those
-    handed out and not yet back, and `room` is how many more it can be given.
+    handed out and not yet back, and `room` is how many more it can be given. No rating lies past
+    the first `reach` items.
     """
 
     def __init__(self, closed: Bools) -> None:
@@ -36,6 +37,7 @@ class State:
         self.counts: Ints = np.zeros(len(closed), dtype=np.int64)
         self.room: Ints = (~closed).sum(axis=1, dtype=np.int64)
         self.reach = 0
+        self.lowest, self.highest = np.inf, -np.inf
         self._queues = np.argsort(~closed, axis=1, kind="stable")
 
     @classmethod
@@ -68,6 +70,8 @@ class State:
     def record(self, cells: Cells, scores: Floats) -> None:
         self.values[cells] = scores
         self.rated[cells] = 1
+        self.lowest = float(scores.min(initial=self.lowest))
+        self.highest = float(scores.max(initial=self.highest))
         self.reach = max(self.reach, int(cells.items.max(initial=-1)) + 1)
 
     def shortfall(self, level: int) -> Ints:

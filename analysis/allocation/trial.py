@@ -80,7 +80,9 @@ class Trial:
         plays = [[budget] for budget in self.grid] if self.policy.eliminates else [self.grid]
         rows = []
         for budgets in plays:
-            planner = Planner(self.policy, self.rank_weights, self.costs[items], budgets[-1])
+            planner = Planner(
+                self.policy, self.rank_weights, self.costs[items], budgets[-1], self.top
+            )
             cells = play(planner, answers, stream(self.seed, "policy", self.policy.name, trial))
             rows += self._judge(planner, answers, cells, budgets)
         measures, counts = np.hsplit(np.array(rows), [len(MEASURES)])

@@ -36,7 +36,7 @@ class Verdict:
 def on_scale(scores: Scores, score_range: Sequence[float] | None) -> tuple[Scores, Bounds]:
     """The scores, in the units of their stated range if there is one, and their bounds."""
     if score_range is None:
-        if scores.units.points:
+        if scores.units.points or np.isnan(scores.values).all():
             return scores, Bounds(0, 1)
         seen = float(np.nanmin(scores.values)), float(np.nanmax(scores.values))
         return scores, Bounds(*seen, assumed=True)
