@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from statsmodels.stats.contingency_tables import StratifiedTable
 
 import analysis
 from analysis.balancing import simulate_benchmarks
@@ -23,8 +22,7 @@ from analysis.readers.benchmark_table import load_benchmarks
 from analysis.resolution.significance import adjust
 from analysis.resolution.sizing import Standard
 from analysis.subscales import audit_subscales, find_biased_items
-from analysis.subscales.mantel_haenszel import Tables
-from benchmarks.measure import cpu_seconds, reference_data
+from benchmarks.measure import reference_data
 
 CLEAN_BASES = {
     "llama2-7b": "meta-llama/Llama-2-7b-hf",
@@ -132,13 +130,6 @@ def subscales():
         verdicts = audit.table[["displaced", "distinct"]].sum().to_dict()
         print(f"\n{scores!r}\n{audit.summary()} {verdicts}")
     print(f"\ngpqa: {find_biased_items(analysis.load('gpqa')).summary()}")
-    cells = np.random.default_rng(0).integers(1, 20, (2, 2, 10, 1000)).astype(float)
-    hits, members = cells[0, 0], cells[0].sum(axis=0)
-    tables = Tables(hits, cells[:, 0].sum(axis=0), members, cells.sum(axis=(0, 1)))
-    theirs = cpu_seconds(
-        lambda: [StratifiedTable(cells[..., item]).logodds_pooled_se for item in range(1000)]
-    )
-    print(f"Mantel-Haenszel on 1,000 items: {theirs / cpu_seconds(tables.effect):.0f}× statsmodels")
 
 
 def _write(scores, path):

@@ -50,8 +50,8 @@ class Balance(Result):
             return f"For “{self.query}”, {leads}. Nearest to it: {listed(near['benchmark'])}."
         moved = (self.table["rank"] != self.table["equal_weight_rank"]).sum()
         return (
-            f"Over {counted(len(self.benchmarks), 'benchmark')}, with the weight of "
-            f"{self.benchmarks['weight'].sum():.1f} unrelated ones, {leads}. A plain mean of "
+            f"With overlap discounted, {leads} over {counted(len(self.benchmarks), 'benchmark')} "
+            f"(total weight {self.benchmarks['weight'].sum():.1f}). A plain mean of "
             f"standardised scores ranks {moved:,} of {len(self.table):,} models differently."
         )
 

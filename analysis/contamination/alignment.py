@@ -4,12 +4,15 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from analysis.arrays import Floats, Ints
 from analysis.errors import InputError, Unsupported
 from analysis.missing import complete
 from analysis.prose import counted, listed
 from analysis.scores import Scores
+
+_FEWEST_TO_CHECK = 100
 
 
 def paired(original: Scores, paraphrased: Scores, missing: str) -> tuple[Scores, Scores]:
@@ -37,7 +40,22 @@ def paired(original: Scores, paraphrased: Scores, missing: str) -> tuple[Scores,
         )
     theirs = [f"Paraphrased: {note}" for note in second.notes if note not in first.notes]
     by_row = ["Items have no ids, so the two wordings were paired by row."] if positional else []
-    return first.noting(*theirs, *by_row), second
+    return first.noting(*theirs, *by_row, *_mismatch(first, second)), second
+
+
+def _mismatch(original: Scores, paraphrased: Scores) -> list[str]:
+    """A note if items clearly differ in difficulty, yet their paraphrases do not follow them."""
+    if original.shape[1] < _FEWEST_TO_CHECK:
+        return []
+    first, second = original.values[::2], original.values[1::2]
+    means = [part.mean(axis=0) for part in (first, second, paraphrased.values[1::2])]
+    _, same_wording, across = pd.DataFrame(np.transpose(means)).corr().to_numpy()[0]
+    if not same_wording > 0.5 or across > same_wording / 4:
+        return []
+    return [
+        "Hard items are not hard in paraphrase. Check that equal ids mean the same item; "
+        "give a new set of items as --fresh."
+    ]
 
 
 def require_alike(original: Scores, other: Scores) -> None:

@@ -43,7 +43,7 @@ class Contamination(Result):
             limit = self.units.amount(mde.median()) if len(mde) else "any size"
             return (
                 f"None of {len(table):,} models is flagged for losing more on paraphrases than "
-                f"others do; an advantage {'under' if len(mde) else 'of'} {limit} could be missed."
+                f"others do; an advantage {'under' if len(mde) else 'of'} {limit} is easily missed."
             )
         fresh = ""
         if "corroborated" in table:

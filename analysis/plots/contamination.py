@@ -52,7 +52,7 @@ def plot_wordings(result: Contamination) -> Chart:
     for axis in (both[1].xaxis, both[1].yaxis):
         axis.set_inverted(True)
         axis.set_major_locator(
-            FixedLocator(np.unique(np.linspace(1, len(result.table), 5).round()))
+            FixedLocator(np.unique(np.linspace(1, len(result.table), 5).round()).tolist())
         )
     legend_beside(chart)
     return chart

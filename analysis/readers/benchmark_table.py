@@ -103,7 +103,8 @@ def _tabulated(sheet: Sheet) -> BenchmarkTable:
         )
     details = {role: _per_benchmark(sheet, cells, role) for role in DETAILS}
     reports = cells.groupby(["model", "benchmark"])["score"]
-    if differing := [f"{m} on {b}" for (m, b), count in reports.nunique().items() if count > 1]:
+    distinct = reports.nunique()
+    if differing := list(map(" on ".join, distinct.index[distinct > 1])):
         count = counted(len(differing), "score")
         notes += (f"Averaged the differing reports of {count}: {listed(differing)}.",)
     values = reports.mean().unstack().loc[models, benchmarks].to_numpy()

@@ -135,7 +135,11 @@ def _tested_families(scores: Scores, codes: Ints) -> dict[int, str]:
             f"{scores.origin.name}: the test of item bias needs a family of {FEWEST_MEMBERS} "
             "models and as many outside it. Give a family column, or names such as org/model."
         )
-    return names
+    uses, member = Counter(names.values()), dict(zip(codes.tolist(), scores.models, strict=True))
+    return {
+        code: name if uses[name] == 1 else f"{name} (with {member[code]})"
+        for code, name in names.items()
+    }
 
 
 def _cases(scores: Scores, family: str, tables: Tables) -> pd.DataFrame:

@@ -18,7 +18,7 @@ LAYOUTS = {
     "long.csv": LONG,
     "by-model.csv": "model,org,sums,arena,Average\na,x,80,1100,1\nb,y,60,,2\nc,y,40,1250,3\n",
     "unnamed.tsv": "\tsums\tarena\na\t0.8\t1100\nb\t0.6\t-\nc\t0.4\t1250\nMean\t0.6\t1175\n",
-    "by-benchmark.csv": "benchmark;about;a;b;c\nsums;Algebra;80,0%;60%;40%\narena;Chat;1100;;1250\n",
+    "by-task.csv": "benchmark;about;a;b;c\nsums;Algebra;80,0%;60%;40%\narena;Chat;1100;;1250\n",
     "matrix.json": json.dumps(
         {
             "benchmarks": [{"id": "sums", "category": "Math"}],

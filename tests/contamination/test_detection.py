@@ -114,6 +114,12 @@ def test_models_and_items_are_joined_by_name():
     )
 
 
+def test_other_items_under_the_same_ids_are_noticed():
+    original, paraphrased, fresh = simulate_wordings()
+    for other, noticed in ((paraphrased, False), (replace(fresh, items=original.items), True)):
+        assert ("equal ids" in " ".join(detect_contamination(original, other).notes)) == noticed
+
+
 def test_what_only_one_side_has_is_set_aside_and_named():
     original, paraphrased, fresh = simulate_wordings(10, 200)
     holed = paraphrased.values.copy()
