@@ -13,6 +13,8 @@ _MISSED = 0.02
 # Its peers must correlate this many times more strongly than the limit.
 _CONTRAST = 2.0
 _PEERS = 10
+# Standard errors by which a competent model beats a guesser.
+_ABOVE_GUESSING = 2.5
 # A model with fewer failures or successes than this has too little pattern to correlate.
 _LEAST_PATTERN = 15
 _LEAST_ITEMS_FOR_COPY = 20
@@ -25,7 +27,9 @@ def fault_notes(scores: Scores) -> tuple[str, ...]:
     if sets := repeated_models(scores):
         copies = [f"{copy} = {first}" for first, *rest in sets for copy in rest]
         verb = "repeats" if len(copies) == 1 else "repeat"
-        notes.append(f"{counted(len(copies), 'model')} exactly {verb} another: {listed(copies, 3)}.")
+        notes.append(
+            f"{counted(len(copies), 'model')} exactly {verb} another: {listed(copies, 3)}."
+        )
     if zeros := zero_models(scores):
         notes.append(
             f"Zero on every item: {listed(zeros)}. A failed run or a wrong filter looks like this."
@@ -156,8 +160,9 @@ def _competent(scores: Scores, means: Floats) -> Bools:
     floor = min(floor, 0.5) if scores.units.points else floor
     extremes = (np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1))
     usual = np.maximum(*((values == extreme[:, None]).sum(axis=1) for extreme in extremes))
-    competent: Bools = means - floor > 2 * spread / np.sqrt(counts)
-    return competent & (counts - usual >= _LEAST_PATTERN)
+    competent: Bools = means - floor > _ABOVE_GUESSING * spread / np.sqrt(counts)
+    competent &= counts - usual >= _LEAST_PATTERN
+    return competent
 
 
 def _named(scores: Scores, marked: Bools) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from analysis.cli.options import (
     together,
 )
 from analysis.cli.output import show, tell
-from analysis.cli.reading import reading_options
+from analysis.cli.reading import reading_options, some_reading_options
 
 _POLICIES = (
     "contenders, uniform, inverse-rank, epsilon-greedy, boltzmann, ucb, thompson, "
@@ -126,7 +126,7 @@ def replay(
     "--assume-random", is_flag=True, help="Ratings that this command did not ask for were random."
 )
 @_shared_options
-@reading_options
+@some_reading_options("metric", "columns", "sheet", "lower_is_better")
 def next_(
     ratings: str,
     items: str,

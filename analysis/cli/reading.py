@@ -42,21 +42,27 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the options, and passes those that were given as one `reading` dict."""
+def some_reading_options(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds these options, and passes those that were given as one `reading` dict."""
 
-    @wraps(command)
-    def gathered(**arguments: Any) -> None:
-        given = {name: arguments.pop(name) for name in _OPTIONS}
-        reading = {
-            name: list(value) if isinstance(value, tuple) else value
-            for name, value in given.items()
-            if value or type(value) is int
-        }
-        command(reading=reading, **arguments)
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def gathered(**arguments: Any) -> None:
+            given = {name: arguments.pop(name) for name in names}
+            reading = {
+                name: list(value) if isinstance(value, tuple) else value
+                for name, value in given.items()
+                if value or type(value) is int
+            }
+            command(reading=reading, **arguments)
 
-    decorated: Callable[..., None] = gathered
-    for name, settings in reversed(_OPTIONS.items()):
-        flag = "--column" if name == "columns" else f"--{name.replace('_', '-')}"
-        decorated = click.option(flag, name, **settings)(decorated)
-    return decorated
+        decorated: Callable[..., None] = gathered
+        for name in reversed(names):
+            flag = "--column" if name == "columns" else f"--{name.replace('_', '-')}"
+            decorated = click.option(flag, name, **_OPTIONS[name])(decorated)
+        return decorated
+
+    return decorate
+
+
+reading_options = some_reading_options(*_OPTIONS)

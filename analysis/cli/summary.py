@@ -37,8 +37,12 @@ def summary(
     Example:
       mdad summary lm-eval-output/ --metric acc_norm --save scores.csv
     """
-    if save and save.exists() and any(save.resolve() == Path(one).resolve() for one in data):
-        raise analysis.InputError(f"{save}: this is one of the inputs. Save under another name.")
+    if (
+        save
+        and save.exists()
+        and any(save.resolve().is_relative_to(Path(d).resolve()) for d in data)
+    ):
+        raise analysis.InputError(f"{save}: this file is part of DATA. Save under another name.")
     result = analysis.summarise(list(data), **reading)
     if save:
         result.save(save)

@@ -18,7 +18,7 @@ from analysis.prose import counted, listed
 from analysis.readers.files import PathText, read_text, shown
 from analysis.readers.labels import tidy
 from analysis.readers.options import Options
-from analysis.readers.tabular.auxiliary import _is_blank, read_names
+from analysis.readers.tabular.auxiliary import is_blank, read_names
 from analysis.readers.tabular.long import read_long
 from analysis.readers.tabular.roles import Roles, find_roles
 from analysis.readers.tabular.sheet import Sheet
@@ -130,7 +130,7 @@ def load_campaign(
     """
     options, known = Options.of(reading), load_items(items)
     sheet = read_sheet(
-        pd.DataFrame() if ratings is None or _is_blank(ratings) else ratings, sheet=options.sheet
+        pd.DataFrame() if ratings is None or is_blank(ratings) else ratings, sheet=options.sheet
     )
     name = shown(Path(ratings)) if isinstance(ratings, str | os.PathLike) else "ratings"
     origin = Origin(name, simulated="data" in sheet.header and _is_simulated(sheet))

@@ -6,18 +6,21 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from types import GenericAlias
+from typing import Any, cast
 
 from analysis.errors import InputError
 from analysis.prose import counted, listed
 from analysis.readers.files import (
     MOST_LINE_BYTES,
+    Decoded,
     decode,
     open_archive,
     opened,
     plain_name,
     read_typed,
     shown,
+    stream_lines,
 )
 from analysis.readers.tabular.sources import PARQUET, STARTS_AS_JSON, ZIP, parquet_file
 from analysis.readers.tabular.vocabulary import SYNONYMS, key
@@ -29,6 +32,7 @@ _LOG_SUFFIXES = {".json", ".jsonl", ".ndjson", ".eval"}
 _DATA_SUFFIXES = _LOG_SUFFIXES | {".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods", ".score"}
 _HELM_COMPANIONS = re.compile(r"(run_spec|stats|scenario.*|instances|display_.*)\.json")
 _SCORE_KEYS = frozenset(map(key, (*SYNONYMS["score"], *SYNONYMS["model"], *SYNONYMS["item"])))
+_LIGHTEVAL_COLUMNS = (("doc", "metric"), ("example", "full_prompt"), ("example", "hashes"))
 _SUMMARY_KEYS = {"config", "configs", "config_general", "versions"}
 
 
@@ -41,6 +45,11 @@ class Found:
     first: dict[str, Any] = field(default_factory=dict)
     is_list: bool = False
 
+    def records(self, shape: type[Decoded]) -> list[Decoded]:
+        if self.is_list:
+            return read_typed(self.path, cast("type[list[Decoded]]", GenericAlias(list, shape)))
+        return list(stream_lines(self.path, shape))
+
 
 def identify(path: Path) -> Found:
     with opened(path) as stream:
@@ -50,22 +59,18 @@ def identify(path: Path) -> Found:
     suffix = plain_name(path).suffix.lower()
     if start.startswith(ZIP) or suffix == ".eval":
         with open_archive(path) as archive:
-            is_log = suffix == ".eval" or {"header.json", "_journal/start.json"} & {
-                *archive.members
-            }
-        return Found(path, "inspect_ai" if is_log else TABLE)
+            has_header = bool({"header.json", "_journal/start.json"}.intersection(archive.members))
+        return Found(path, "inspect_ai" if has_header or suffix == ".eval" else TABLE)
     if start.startswith(PARQUET):
         with parquet_file(path, shown(path)) as file:
             names = set(file.schema_arrow.names)
-        is_log = {"doc", "metric"} <= names or (
-            "example" in names and {"full_prompt", "hashes"} & names
-        )
+        is_log = any(names.issuperset(columns) for columns in _LIGHTEVAL_COLUMNS)
         return Found(path, "lighteval" if is_log else TABLE)
-    if STARTS_AS_JSON.match(start.decode("latin-1")):
+    if STARTS_AS_JSON.match(start):
         first, is_list = _first_record(path)
         return Found(path, _json_kind(first, is_list), _trimmed(first), is_list)
     if suffix in _LOG_SUFFIXES and not start.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise InputError(f"{shown(path)}: not JSON, as it starts with {start[:24]!r:.60}.")
+        raise InputError(f"{shown(path)}: not JSON; it starts {str(start[:24])[1:]}.")
     return Found(path, TABLE)
 
 
@@ -133,9 +138,9 @@ def search(folder: Path) -> tuple[list[Found], list[str]]:
 def nothing_to_read(path: Path, has_summary: bool) -> InputError:
     if has_summary:
         return InputError(
-            f"{shown(path)}: this holds a harness's totals, but no per-item scores. Pass the folder "
-            "that has the samples; lm-eval writes them with --log_samples, and lighteval with "
-            "--save-details."
+            f"{shown(path)}: this holds a harness's totals, but no per-item scores. Pass the "
+            "folder that has the samples; lm-eval writes them with --log_samples, and lighteval "
+            "with --save-details."
         )
     return InputError(f"{shown(path)}: found no table of scores and no harness log that we know.")
 

@@ -32,7 +32,7 @@ MOST_FILE_BYTES = 2 * 10**9
 MOST_MEMBER_BYTES = 10**9
 MOST_LINE_BYTES = 256 * 10**6
 
-_BLOCK = 2**20
+_BUFFER = 2**17
 _DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, ZstdError)
 
 
@@ -61,42 +61,47 @@ def reading(path: Path) -> Iterator[None]:
 @contextmanager
 def opened(path: Path) -> Iterator[BufferedIOBase]:
     """The file's bytes, decompressed if it is gzip."""
-    with reading(path), path.open("rb", buffering=_BLOCK) as raw:
+    with reading(path), path.open("rb", buffering=_BUFFER) as raw:
         stream = cast("Any", raw)
         yield gzip.GzipFile(fileobj=raw) if stream.peek(2)[:2] == b"\x1f\x8b" else stream
 
 
 def read_bytes(path: Path) -> bytes:
-    blocks: list[bytes] = []
     with opened(path) as stream:
-        while block := stream.read(64 * _BLOCK):
+        blocks: list[bytes] = []
+        step = min(max(path.stat().st_size, 2**24), MOST_FILE_BYTES)
+        while sum(map(len, blocks)) <= MOST_FILE_BYTES >= path.stat().st_size:
+            if not (block := stream.read(step)):
+                return b"".join(blocks)
             blocks.append(block)
-            if sum(map(len, blocks)) > MOST_FILE_BYTES:
-                raise InputError(f"{shown(path)}: larger than {_size(MOST_FILE_BYTES)}, the limit.")
-    return b"".join(blocks)
+    raise InputError(f"{shown(path)}: larger than {_size(MOST_FILE_BYTES)}, the limit.")
 
 
-def as_text(data: bytes, name: str) -> str:
-    """Text from UTF-8, UTF-16 or Windows-1252."""
+def read_utf8(path: Path) -> bytes:
+    return as_utf8(read_bytes(path), shown(path))
+
+
+def as_utf8(data: bytes, name: str) -> bytes:
+    """UTF-8, UTF-16 or Windows-1252 as plain UTF-8."""
+    if data.isascii():
+        return data
     from charset_normalizer import from_bytes
 
-    # Left to choose among every code page, the library misreads short UTF-8 files.
+    # Left to rank the code pages itself, the library misreads short UTF-8 files.
     encodings = ["utf_8", "utf_16", "cp1252"]
-    match = from_bytes(
-        data, cp_isolation=encodings, threshold=1e9, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    matches = from_bytes(data, cp_isolation=encodings, threshold=1e9, preemptive_behaviour=False)
+    if (match := min(matches, key=lambda one: one.encoding == "cp1252", default=None)) is None:
         raise InputError(f"{name}: not text in a known encoding. Save it as UTF-8.")
-    return str(match)
+    return str(match).encode()
 
 
 def read_text(path: PathText) -> str:
-    return as_text(read_bytes(Path(path)), shown(Path(path)))
+    return read_utf8(Path(path)).decode()
 
 
 def read_json(path: PathText) -> Any:
     """The one JSON value that a file holds."""
-    return decode(read_text(path).encode(), object, shown(Path(path)))
+    return decode(read_utf8(Path(path)), object, shown(Path(path)))
 
 
 def read_typed(path: Path, shape: type[Decoded]) -> Decoded:

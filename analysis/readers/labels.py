@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -23,9 +23,17 @@ def tidy(label: str) -> str:
     return unicodedata.normalize("NFC", visible).strip()
 
 
+def loosely(label: str) -> str:
+    """A typed word without its letter case, letter width or full stop."""
+    return unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
+
+
 @dataclass(frozen=True)
 class Labels:
-    """A column of names: row r is called `names[codes[r]]`, and a blank is ''."""
+    """A column of names: row r is called `names[codes[r]]`, and a blank is ''.
+
+    `names` are in order of first appearance.
+    """
 
     names: list[str]
     codes: Ints
@@ -49,6 +57,20 @@ class Labels:
         merged = self.of(names)
         return type(self)(merged.names, merged.codes[self.codes])
 
+    def unified(self, fold: Callable[[str], str]) -> tuple[Self, list[str]]:
+        """With names that `fold` makes equal spelt in their commonest way, and what changed."""
+        folded = list(map(fold, self.names))
+        if len(set(folded)) == len(folded):
+            return self, []
+        usual: dict[str, str] = {}
+        for code in np.argsort(-np.bincount(self.codes), kind="stable").tolist():
+            usual.setdefault(folded[code], self.names[code])
+        names = [usual[name] for name in folded]
+        changes = [
+            f"{old} as {new}" for old, new in zip(self.names, names, strict=True) if old != new
+        ]
+        return self.renamed(names), changes
+
     def take(self, rows: Ints | Bools) -> Self:
         codes, kept = pd.factorize(self.codes[rows])
         return type(self)([self.names[code] for code in kept.tolist()], codes)
@@ -65,7 +87,6 @@ class Labels:
 
 
 def first_rows(codes: Ints, count: int) -> Ints:
-    """The first row that has each code."""
-    first = np.full(count, len(codes), dtype=np.intp)
-    np.minimum.at(first, codes, np.arange(len(codes)))
-    return first
+    """The first row that has each code, where codes count up in order of first appearance."""
+    highest = np.maximum.accumulate(codes)
+    return np.searchsorted(highest, np.arange(count, dtype=codes.dtype))

@@ -131,6 +131,13 @@ def _joint_origin(tables: list[Scores]) -> Origin:
         )
     if len({table.lower_is_better for table in tables}) > 1:
         raise InputError(f"{name}: lower scores are better in some of these and worse in others.")
+    metrics: dict[str, str] = {}
+    for task, metric in (pair for origin in origins for pair in origin.metrics):
+        if metrics.setdefault(task, metric) != metric:
+            raise InputError(
+                f"{name}: {task} is scored by {metrics[task]} in one and by {metric} in another. "
+                "Choose with --metric and --filter."
+            )
     formats = {origin.format for origin in origins} - {"table"} or {"table"}
     return Origin(
         name,
@@ -138,6 +145,7 @@ def _joint_origin(tables: list[Scores]) -> Origin:
         licence=listed(dict.fromkeys(filter(None, (origin.licence for origin in origins)))),
         format=formats.pop() if len(formats) == 1 else "mixed",
         simulated=any(origin.simulated for origin in origins),
+        metrics=tuple(metrics.items()),
     )
 
 

@@ -100,7 +100,7 @@ def _is_list_of_sources(source: Any) -> bool:
         return False
     if not source:
         raise InputError("The list of sources is empty.")
-    kinds = str | PathLike | Scores | pd.DataFrame
+    kinds = (str, PathLike, Scores, pd.DataFrame)
     return any(isinstance(one, kinds) or getattr(one, "ndim", 0) == 2 for one in source)
 
 

@@ -1,6 +1,7 @@
 """What was loaded: each model's score, what it lacks, and what looks wrong."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 from uuid import uuid4
@@ -10,7 +11,7 @@ import pandas as pd
 
 from analysis.checks import fault_notes
 from analysis.errors import InputError, require_choice
-from analysis.prose import rounded
+from analysis.prose import counted, rounded
 from analysis.readers.files import PathText
 from analysis.readers.labels import Labels
 from analysis.readers.loaded import Loaded
@@ -57,6 +58,27 @@ class Summary(Result):
     def readable(self) -> pd.DataFrame:
         idle = [] if self.table["errored"].any() else ["wrong", "errored", "not_run"]
         return self.table.drop(columns=idle).dropna(axis="columns", how="all")
+
+    @cached_property
+    def by_item(self) -> pd.DataFrame:
+        """Each item's group, how many `models` have it, and their mean `score`."""
+        scores = self.scores
+        models = (~np.isnan(scores.values)).sum(axis=0)
+        means = np.nansum(scores.values, axis=0) / np.where(models, models, np.nan)
+        table = {"item": scores.item_labels, "group": scores.groups or "all", "models": models}
+        return pd.DataFrame(table).assign(score=means * scores.units.factor)
+
+    @cached_property
+    def by_group(self) -> pd.DataFrame:
+        """Each group's number of `items` and their mean `score`, largest group first."""
+        table = self.by_item.groupby("group")["score"].agg(items="size", score="mean")
+        return table.sort_values("items", ascending=False, kind="stable").reset_index()
+
+    def verdict(self) -> str:
+        """What the data checks found, in a sentence."""
+        if not self.faults:
+            return "The data checks found no fault."
+        return f"The data checks raise {counted(len(self.faults), 'warning')}. {self.faults[0]}"
 
     def for_each_task(self) -> Self:
         """This summary with `by_task` as its table."""
@@ -118,18 +140,14 @@ def _by_task(loaded: Loaded) -> pd.DataFrame:
 
 
 def _with_tallies(table: pd.DataFrame, loaded: Loaded) -> pd.DataFrame:
-    scores = loaded.scores
+    scores, records = loaded.scores, []
     rows = {model: row for row, model in enumerate(scores.models)}
     columns = {key: column for column, key in enumerate(scores.item_keys)} if loaded.tallies else {}
-    records = [
-        (
-            *(tally.model, tally.task, tally.metric, tally.harness_mean * scores.units.factor),
-            len(errored := [columns[tally.task, item] for item in tally.errored]),
-            int(np.isnan(scores.values[rows[tally.model], errored]).sum()),
-        )
-        for tally in loaded.tallies
-        if tally.model in rows
-    ]
+    for tally in (tally for tally in loaded.tallies if tally.model in rows):
+        failed = scores.values[rows[tally.model], [columns[tally.task, i] for i in tally.errored]]
+        counts = len(failed), np.isnan(failed).sum()
+        mean = tally.harness_mean * scores.units.factor
+        records.append((tally.model, tally.task, tally.metric, mean, *counts))
     names = ["model", "task", "metric", "harness_score", "errored", "unscored"]
     logged = pd.DataFrame(records, columns=names).set_index(["model", "task"])
     logged = logged.reindex(pd.MultiIndex.from_frame(table[["model", "task"]]))
@@ -156,12 +174,14 @@ def _by_model(by_task: pd.DataFrame, scores: Scores) -> pd.DataFrame:
 
 
 def long_table(scores: Scores) -> pd.DataFrame:
-    """A row for every model and item, and constant columns for what holds of the whole table."""
+    """A row for every model and item, and further columns for what `Origin` knows."""
     (models, items), origin = scores.shape, scores.origin
 
     def spread(labels: Any, across: Any, times: int) -> Any:
         return None if labels is None else across(np.array(labels, dtype=object), times)
 
+    metrics = dict(origin.metrics)
+    scored_by = [metrics.get(task, "") for task, _ in scores.item_keys] if metrics else None
     columns = {
         "model": spread(scores.models, np.repeat, items),
         "task": spread(scores.tasks, np.tile, models),
@@ -174,5 +194,6 @@ def long_table(scores: Scores) -> pd.DataFrame:
         "lower_is_better": scores.lower_is_better or None,
         "item_ids": "positions" if origin.positional_ids else None,
         "harness": origin.format if origin.format in _HARNESSES else None,
+        "scored_by": spread(scored_by, np.tile, models),
     }
     return pd.DataFrame({name: column for name, column in columns.items() if column is not None})

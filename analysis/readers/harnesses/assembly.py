@@ -43,11 +43,11 @@ def read_logs(files: list[Found], options: Options, name: str) -> Loaded:
     values = _means(cells, [column.values for column in columns], len(models), len(keys), name)
     given = _means(cells, [run.confidences for run in runs], len(models), len(keys), name)
     confidences, doubts = usable_confidences(values, given)
-    tallies = _tallies(runs, columns, {task: str(measure) for task, measure in chosen.items()})
+    metrics = {task: str(measure) for task, measure in sorted(chosen.items())}
+    tallies = _tallies(runs, columns, metrics)
     notes += [*more, *(note for run in runs for note in run.notes), *doubts]
     notes += _content_notes(runs, places, len(keys), options)
     notes += _run_notes(runs, columns, tallies, options)
-    formats = {run.format.partition("/")[0] for run in runs}
     scores = Scores(
         values,
         models=list(models),
@@ -56,14 +56,26 @@ def read_logs(files: list[Found], options: Options, name: str) -> Loaded:
         groups=_groups(runs, places, [task for task, _ in keys]),
         confidences=confidences,
         lower_is_better=_direction(runs, columns, name),
-        origin=Origin(name, format=formats.pop() if len(formats) == 1 else "mixed"),
+        origin=_origin(runs, metrics, name),
         notes=tuple(dict.fromkeys(notes)),
     )
     return Loaded(scores, tallies)
 
 
+def _origin(runs: list[Run], metrics: dict[str, str], name: str) -> Origin:
+    formats = {run.format.partition("/")[0] for run in runs}
+    # These are the stand-ins for a model that lm-eval and Inspect come with.
+    mocks = (r.identity.get("backend") == "dummy" or r.model.startswith("mockllm/") for r in runs)
+    return Origin(
+        name,
+        format=formats.pop() if len(formats) == 1 else "mixed",
+        simulated=all(mocks),
+        metrics=tuple((tidy(task), metric) for task, metric in metrics.items()),
+    )
+
+
 def _runs(files: list[Found], options: Options) -> list[Run]:
-    runs = []
+    runs: list[Run] = []
     with progress_bar("Reading logs", len(files), unit="file") as bar:
         for kind in dict.fromkeys(found.kind for found in files):
             reader = import_module(f"{__package__}.{kind}")

@@ -87,7 +87,9 @@ def _measure(runs: list[Run], metrics: list[str], filters: list[str], where: str
     by_filter = {name: [m for m in shared if (m.filter or "none") == name] for name in filters}
     candidates = shared
     for part, matches in enumerate((by_metric, by_filter)):
-        offered = dict.fromkeys(measure[part] for run in runs for measure in run.columns)
+        offered = {
+            m[part] for run in runs for m, column in run.columns.items() if not column.corpus
+        }
         if found := next(filter(None, matches.values()), None):
             candidates = [measure for measure in candidates if measure in found] or found
         # A task that offers no choice keeps what it has.

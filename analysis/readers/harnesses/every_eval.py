@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from analysis.readers.discovery import Found
-from analysis.readers.files import plain_name, read_typed, stream_lines
+from analysis.readers.files import plain_name, read_typed
 from analysis.readers.harnesses.runs import (
     Column,
     Measure,
@@ -63,7 +63,7 @@ def read(files: Sequence[Found], options: Options) -> Iterator[Run]:
         known = beside != path and beside.is_file()
         aggregate = read_typed(beside, _Aggregate) if known else _Aggregate()
         runs: dict[tuple[str, str], list[_Line]] = {}
-        for line in read_typed(path, list[_Line]) if found.is_list else stream_lines(path, _Line):
+        for line in found.records(_Line):
             runs.setdefault((line.model_id, line.evaluation_name), []).append(line)
         yield from (_run(path, lines, aggregate, options) for lines in runs.values())
 

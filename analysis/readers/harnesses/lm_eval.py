@@ -13,7 +13,6 @@ from typing import Any
 from msgspec import Struct, defstruct
 
 from analysis.readers.discovery import Found
-from analysis.readers.files import read_typed, stream_lines
 from analysis.readers.harnesses.lm_eval_confidence import confidences
 from analysis.readers.harnesses.lm_eval_summary import Context, Summary, context_of
 from analysis.readers.harnesses.runs import (
@@ -47,10 +46,7 @@ def read(files: Sequence[Found], options: Options) -> Iterator[Run]:
         context = context_of(found.path, summaries)
         metrics = _metric_names(found.first, context)
         shape = _line_shape(found.first, metrics, options)
-        if found.is_list:
-            lines: list[Any] = read_typed(found.path, list.__class_getitem__(shape))
-        else:
-            lines = list(stream_lines(found.path, shape))
+        lines = found.records(shape)
         yield _run(found.path, context, lines, metrics, options)
 
 
@@ -84,9 +80,9 @@ def _shape(metrics: tuple[str, ...], *, choices: bool, texts: bool, docs: bool) 
     fields += [(f"metric_{number}", Any, None) for number in range(len(metrics))]
     names = {f"metric_{number}": metric for number, metric in enumerate(metrics)}
     if choices:
-        fields += [("target", Any, None), ("filtered_resps", tuple[Any, ...], ())]
+        fields += [("target", Any, None), ("filtered_resps", tuple[tuple[Any, ...], ...], ())]
+    if texts:
         fields += [("arguments", dict[str, _Request] | None, None)]
-        names |= {} if texts else {"arguments": "(unread)"}
     if docs:
         fields += [("doc", dict[str, Any], {})]
     return defstruct("Line", fields, rename=names, gc=False)

@@ -44,7 +44,7 @@ def _readings(
     by_index = np.array([int(t) if t.isdecimal() and len(t) < 4 else -1 for t in targets])
     if accuracy is not None:
         yield by_index
-    yield np.array([_position(t, line.arguments) for t, line in zip(targets, lines, strict=True)])
+    yield np.array(list(map(_position, targets, lines)))
     if accuracy is None:
         yield by_index
     elif counts.max() == 2:
@@ -52,7 +52,7 @@ def _readings(
         yield np.where(accuracy == 1, picked, 1 - picked)
 
 
-def _position(target: str, arguments: Any) -> int:
-    requests = arguments.values() if isinstance(arguments, dict) else ()
+def _position(target: str, line: Any) -> int:
+    requests = (getattr(line, "arguments", None) or {}).values()
     choices = [str(request.arg_1).strip() for request in requests]
     return choices.index(target) if choices.count(target) == 1 else -1

@@ -37,7 +37,7 @@ def read_table(
         name: (name, *others, *SYNONYMS.get(name, ()))
         for name, others in {**required, **optional}.items()
     }
-    if allow_empty and _is_blank(source):
+    if allow_empty and is_blank(source):
         source = pd.DataFrame(columns=list(required))
     sheet = read_sheet(source, names=[name for names in wanted.values() for name in names])
     columns = {name: sheet.require(*wanted[name]) for name in required}
@@ -72,7 +72,8 @@ def read_names(path: PathText) -> list[str]:
     return list(filter(None, names))
 
 
-def _is_blank(source: PathText | pd.DataFrame) -> bool:
+def is_blank(source: PathText | pd.DataFrame) -> bool:
+    """Whether this is an empty frame, or a file with nothing but white space."""
     if isinstance(source, pd.DataFrame):
         return source.empty
     path = Path(source)

@@ -20,37 +20,38 @@ from analysis.readers.tabular.vocabulary import KNOWN, is_total, key
 from analysis.tables import unguard_cell
 
 _SEPARATORS = "\t;,|"
-_HEAD_CHARACTERS = 4_000_000
+_HEAD_BYTES = 2_000_000
 _FENCE = re.compile(r"\s*(```|~~~|#\s|\x1a|$)")
 
 
-def parse_delimited(text: str, name: str, names: Collection[str] = ()) -> Sheet:
-    """The table in a text, whatever separates its fields. `names` helps to find the header."""
-    if not text or text.isspace():
+def parse_delimited(data: bytes, name: str, names: Collection[str] = ()) -> Sheet:
+    """The table in UTF-8 text, whatever separates its fields. `names` helps to find the header."""
+    if not data or data.isspace():
         raise InputError(f"{name}: the file is empty.")
-    if _is_aligned_with_spaces(text):
-        text = re.sub(r"[ \t]+", "\t", re.sub(r"(?m)^[ \t]+|[ \t]+(?=\r?$)", "", text))
-    separator, rows = _split_head(text, name)
+    if _is_aligned_with_spaces(data):
+        data = b"\n".join(b"\t".join(line.split()) for line in data.splitlines())
+    head = data[:_HEAD_BYTES].decode(errors="ignore")
+    separator, rows = _split_head(head, name)
     top = find_header(rows, names)
-    if f'{separator} "' in text[:_HEAD_CHARACTERS] and separator != "\t":
-        text = re.sub(rf'{re.escape(separator)} +"(?!")', f'{separator}"', text)
-    header = _padded(rows[top], rows[top + 1 :], text)
-    table, lines = _parse_body(text, name, separator, len(header), top + 1)
+    if f'{separator} "' in head and separator != "\t":
+        data = re.sub(rf'([{separator}]) +"(?!")'.encode(), rb'\1"', data)
+    header = _padded(rows[top], rows[top + 1 :], head)
+    table, lines = _parse_body(data, name, separator, len(header), top + 1)
     header = [unguard_cell(cell.strip()) for cell in header]
-    return trimmed(
-        Sheet(name, header, table.columns, lines, "line", separator == ";", guarded=True)
-    )
+    sheet = Sheet(name, header, table.columns, lines, "line", separator == ";", guarded=True)
+    return trimmed(sheet)
 
 
-def _is_aligned_with_spaces(text: str) -> bool:
-    """Whether the header is known names between spaces, as in MQM files, which mix in tabs."""
-    header = text[:500].strip().splitlines()[0] if text[:500].strip() else ""
-    return " " in header.strip() and all(key(word) in KNOWN for word in header.split())
+def _is_aligned_with_spaces(data: bytes) -> bool:
+    """Whether the header is known names between spaces, as in MQM files, whose rows mix in tabs."""
+    header = b"".join(data[:500].strip().splitlines()[:1]).decode(errors="ignore")
+    words = header.split()
+    spaced = "\t" not in header or "mqm_avg_score" in words
+    return spaced and len(words) > 2 and all(key(word) in KNOWN for word in words)
 
 
-def _split_head(text: str, name: str) -> tuple[str, list[list[str]]]:
+def _split_head(head: str, name: str) -> tuple[str, list[list[str]]]:
     """The separator that gives the most rows one width, and the first rows split by it."""
-    head = text[:_HEAD_CHARACTERS]
     splits, failure = {}, None
     for separator in [s for s in _SEPARATORS if s in head] or [","]:
         lines = io.StringIO(head, newline="")
@@ -86,9 +87,12 @@ def _padded(header: list[str], body: list[list[str]], text: str) -> list[str]:
     return header
 
 
-def _parse_body(text: str, name: str, separator: str, width: int, above: int) -> tuple[Any, Any]:
+def _parse_body(data: bytes, name: str, separator: str, width: int, above: int) -> tuple[Any, Any]:
     """The rows below the header as an Arrow table of text, and their line numbers."""
-    data = text.encode() if text.endswith("\n") else f"{text}\n".encode()
+    data = data if data.endswith(b"\n") else data + b"\n"
+    quoted = b'"' in data
+    # Small blocks stay in the processor's cache, but a block must hold any one row.
+    block = 2**20 if width < 100 and not quoted else 2**24
     ragged: list[Any] = []
 
     def on_ragged(row: Any) -> str:
@@ -101,10 +105,10 @@ def _parse_body(text: str, name: str, separator: str, width: int, above: int) ->
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(data),
-            arrow_csv.ReadOptions(column_names=columns, use_threads=False, block_size=2**24),
+            arrow_csv.ReadOptions(column_names=columns, use_threads=False, block_size=block),
             arrow_csv.ParseOptions(
                 delimiter=separator,
-                newlines_in_values=b'"' in data,
+                newlines_in_values=quoted,
                 ignore_empty_lines=False,
                 invalid_row_handler=on_ragged,
             ),

@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.arrays import Floats, Ints
 from analysis.errors import InputError
 from analysis.prose import counted, listed
-from analysis.readers.labels import Labels, first_rows
+from analysis.readers.labels import Labels, first_rows, loosely
 from analysis.readers.loaded import blank_matrix, usable_confidences
 from analysis.readers.options import Options, choose, flag
 from analysis.readers.tabular.roles import Roles, score_column
@@ -31,7 +31,9 @@ def read_long(sheet: Sheet, roles: Roles, options: Options, origin: Origin, mode
     columns, first = _item_columns(labels["item"], tasks)
     shape = len(labels["model"].names), len(first)
     blank = blank_matrix(*shape, sheet.name)
-    cells = labels["model"].codes.astype(np.intp) * shape[1] + columns
+    # The limit on cells keeps these numbers within 32 bits.
+    cells = labels["model"].codes * shape[1]
+    cells += columns
     scores = sheet.numbers(score)
     rows, notes = _distinct_rows(sheet, roles, labels, cells, scores)
     confidences = None
@@ -44,7 +46,7 @@ def read_long(sheet: Sheet, roles: Roles, options: Options, origin: Origin, mode
         values,
         models=labels["model"].names,
         items=labels["item"].take(first).tolist(),
-        tasks=tasks and tasks.take(first).tolist(),
+        tasks=None if tasks is None else tasks.take(first).tolist(),
         groups=_attribute(sheet, labels, "group", "item", columns),
         families=_attribute(sheet, labels, "family", "model", labels["model"].codes),
         confidences=confidences,
@@ -100,16 +102,10 @@ def _unify_letter_case(labels: dict[str, Labels]) -> list[str]:
     """Merge names that differ only in letter case, unless both have a score for the same cell."""
     notes = []
     for role, column in labels.items():
-        if len({name.casefold() for name in column.names}) == len(column.names):
-            continue
-        usual: dict[str, str] = {}
-        for code in np.argsort(-np.bincount(column.codes), kind="stable").tolist():
-            usual.setdefault(column.names[code].casefold(), column.names[code])
-        merged = column.renamed([usual[name.casefold()] for name in column.names])
-        if _count_cells(labels | {role: merged}) == _count_cells(labels):
+        merged, changes = column.unified(str.casefold if role in ("model", "item") else loosely)
+        if changes and _count_cells(labels | {role: merged}) == _count_cells(labels):
             labels[role] = merged
-            odd = [f"{n} as {usual[n.casefold()]}" for n in column.names if n not in merged.names]
-            notes.append(f"Read the {role} {listed(odd)}.")
+            notes.append(f"Read the {role} {listed(changes)}.")
     return notes
 
 
@@ -164,7 +160,7 @@ def _distinct_rows(
     keys, scored = cells, np.flatnonzero(~np.isnan(scores))
     if "repeat" in roles:
         repeats = sheet.labels(roles["repeat"])
-        keys = cells * len(repeats.names) + repeats.codes
+        keys = cells.astype(np.int64) * len(repeats.names) + repeats.codes
     codes, distinct = pd.factorize(keys[scored])
     rows = scored[first_rows(codes, len(distinct))]
     if (clash := scores[rows][codes] != scores[scored]).any():
@@ -176,6 +172,8 @@ def _distinct_rows(
         )
     notes = []
     if copies := len(scored) - len(rows):
+        if "model" not in roles:
+            raise InputError(f"{sheet.name}: items have duplicate rows. {_remedy(sheet, roles)}")
         notes.append(f"Counted {counted(copies, 'duplicate row')} only once.")
     if (most := int(np.bincount(cells[rows], minlength=1).max())) > 1:
         notes.append(f"Averaged up to {most} repeats ({sheet.header[roles['repeat']]}) per item.")

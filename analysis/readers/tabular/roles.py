@@ -8,8 +8,8 @@ from analysis.readers.tabular.vocabulary import SYNONYMS, is_attribute, key
 
 Roles = dict[str, int]
 
-# Constant columns in which `Summary.save` keeps what a table of scores cannot say otherwise.
-MARKERS = ("data", "lower_is_better", "item_ids", "harness")
+# Columns in which `Summary.save` keeps what a table of scores cannot say otherwise.
+MARKERS = ("data", "lower_is_better", "item_ids", "harness", "scored_by")
 
 
 def find_roles(sheet: Sheet, options: Options) -> Roles:
@@ -24,7 +24,17 @@ def find_roles(sheet: Sheet, options: Options) -> Roles:
             roles[role] = column
     if "item" not in roles and "task" in roles and _task_names_items(sheet, roles):
         roles["item"] = roles.pop("task")
+    elif "item" not in named and _id_numbers_rows(sheet, roles):
+        question = sheet.find(*SYNONYMS["item"][SYNONYMS["item"].index("id") + 1 :])
+        roles["item"] = roles["item"] if question is None else question
     return roles
+
+
+def _id_numbers_rows(sheet: Sheet, roles: Roles) -> bool:
+    """A database export has an `id` for each row, beside the column that names the item."""
+    if not {"model", "item"} <= set(roles) or key(sheet.header[roles["item"]]) != "id":
+        return False
+    return len(sheet.labels(roles["item"]).names) == len(sheet)
 
 
 def _task_names_items(sheet: Sheet, roles: Roles) -> bool:
@@ -38,7 +48,7 @@ def score_column(sheet: Sheet, roles: Roles, options: Options) -> tuple[int, lis
     """A long table's column of scores, and a note on the others that could have been."""
     if "score" in options.columns:
         return roles["score"], []
-    if options.metric and "metric" not in roles:
+    if options.metric and "metric" not in roles and "scored_by" not in sheet.header:
         options.use("metric")
         return sheet.require(*options.metric), []
     usual = set(map(key, SYNONYMS["score"]))

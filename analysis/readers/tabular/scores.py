@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from analysis.errors import InputError
+from analysis.readers.labels import first_rows
 from analysis.readers.options import Options
 from analysis.readers.tabular.long import read_long
 from analysis.readers.tabular.roles import MARKERS, Roles, find_roles
@@ -23,6 +24,7 @@ def scores_of(sheet: Sheet, options: Options, name: str, model: str) -> Scores:
         format=marks.get("harness", [""])[0] or "table",
         simulated="simulated" in marks.get("data", ()),
         positional_ids="positions" in marks.get("item_ids", ()),
+        metrics=_saved_metrics(sheet, roles),
     )
     if _is_long(sheet, roles, options):
         scores = read_long(sheet, roles, options, origin, model)
@@ -37,6 +39,14 @@ def scores_of(sheet: Sheet, options: Options, name: str, model: str) -> Scores:
         lower_is_better=marks.get("lower_is_better", [""])[0].lower() in ("true", "1"),
         origin=replace(scores.origin, name=name),
     )
+
+
+def _saved_metrics(sheet: Sheet, roles: Roles) -> tuple[tuple[str, str], ...]:
+    if "scored_by" not in sheet.header or "task" not in roles:
+        return ()
+    tasks, metrics = sheet.labels(roles["task"]), sheet.labels(sheet.header.index("scored_by"))
+    rows = first_rows(tasks.codes, len(tasks.names)).tolist()
+    return tuple((tasks[row], metrics[row]) for row in rows if metrics[row])
 
 
 def _is_long(sheet: Sheet, roles: Roles, options: Options) -> bool:

@@ -25,7 +25,7 @@ _NUMERIC_SHARE = 0.25
 class Sheet:
     """Each column is an Arrow array of text or of numbers. `lines` numbers the rows for people.
 
-    `guarded` says that text may carry the apostrophe which `tables.guard_cell` puts before formulas.
+    `guarded` says that text may carry the apostrophe that `guard_cell` puts before a formula.
     """
 
     name: str
@@ -49,6 +49,10 @@ class Sheet:
         for column, name in enumerate(self.header):
             columns.setdefault(key(name), []).append(column)
         return columns
+
+    @cached_property
+    def _labels(self) -> dict[int, Labels]:
+        return {}
 
     def find(self, *synonyms: str) -> int | None:
         """The column with the first of these names that the sheet has, in any letter case."""
@@ -78,16 +82,19 @@ class Sheet:
         return replace(self, notes=(*self.notes, *notes))
 
     def labels(self, column: int) -> Labels:
-        raw = self._distinct(column)
-        names = [tidy(name) for name in raw.names]
-        return raw.renamed(list(map(unguard_cell, names)) if self.guarded else names)
+        if column not in self._labels:
+            raw = self._distinct(column)
+            names = [tidy(name) for name in raw.names]
+            names = list(map(unguard_cell, names)) if self.guarded else names
+            self._labels[column] = raw.renamed(names)
+        return self._labels[column]
 
     def text(self, column: int) -> list[str]:
         return self.labels(column).tolist()
 
     def numbers(self, column: int) -> Floats:
         """The column's values, with NaN for blanks."""
-        if (plain := self._plain_numbers(column)) is not None:
+        if not self._is_repetitive(column) and (plain := self._plain_numbers(column)) is not None:
             return plain
         texts = self._distinct(column)
         try:
@@ -109,6 +116,11 @@ class Sheet:
         counts = np.bincount(texts.codes, minlength=len(verdicts))
         numbers, words = (counts[[v is kind for v in verdicts]].sum() for kind in (True, False))
         return bool(numbers >= _NUMERIC_SHARE * (numbers + words))
+
+    def _is_repetitive(self, column: int) -> bool:
+        """Whether it is quicker to parse each distinct text once, as with a million 0s and 1s."""
+        cells = self.cells[column]
+        return len(cells) > 10**5 and cells.type == pa.string() and len(cells[:1000].unique()) < 20
 
     def _plain_numbers(self, column: int) -> Floats | None:
         try:

@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ import pyarrow as pa
 
 from analysis.errors import InputError, require_choice
 from analysis.prose import listed
-from analysis.readers.files import PathText, as_text, decode, open_archive, read_bytes, shown
+from analysis.readers.files import PathText, as_utf8, decode, open_archive, read_bytes, shown
 from analysis.readers.labels import tidy
 from analysis.readers.tabular.delimited import parse_delimited
 from analysis.readers.tabular.grid import HEAD_ROWS, find_header, trimmed
@@ -21,7 +22,7 @@ from analysis.readers.tabular.sheet import Sheet, spell, text_column
 from analysis.readers.tabular.vocabulary import KNOWN, key
 
 ZIP, OLD_EXCEL, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
-STARTS_AS_JSON = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([\[{\]]|$))')
+STARTS_AS_JSON = re.compile(rb'\s*(\{\s*("|\}|$)|\[\s*([\[{\]]|$))')
 _UNREADABLE = {
     b"\x80": "a pickle, which is never opened because it can run code",
     b"\x93NUMPY": "a NumPy file; pass the array to analysis.load",
@@ -51,11 +52,10 @@ def read_sheet(
     for start, kind in _UNREADABLE.items():
         if data.startswith(start):
             raise InputError(f"{name}: this is {kind}.")
-    text = as_text(data, name)
-    del data
-    if STARTS_AS_JSON.match(text):
-        return _from_json(text, name)
-    return parse_delimited(text, name, names)
+    data = as_utf8(data, name)
+    if STARTS_AS_JSON.match(data):
+        return _from_json(data, name)
+    return parse_delimited(data, name, names)
 
 
 @contextmanager
@@ -95,10 +95,10 @@ def _from_values(values: "pd.Series[Any] | pd.Index[Any]") -> Any:
         )
 
 
-def _from_json(text: str, name: str) -> Sheet:
+def _from_json(text: bytes, name: str) -> Sheet:
     """Rows as JSON Lines or one array. A py-irt line gives a row for each response."""
     numbered = _json_rows(text, name)
-    unit = "record" if text.lstrip().startswith("[") else "line"
+    unit = "record" if text.lstrip().startswith(b"[") else "line"
     if numbered and all(isinstance(row.get("responses"), dict) for _, row in numbered):
         return _from_py_irt(numbered, name, unit)
     rows = [row for _, row in numbered]
@@ -110,12 +110,12 @@ def _from_json(text: str, name: str) -> Sheet:
     return Sheet(name, list(map(tidy, header)), cells, lines, unit)
 
 
-def _json_rows(text: str, name: str) -> list[tuple[int, dict[str, Any]]]:
-    if text.lstrip().startswith("["):
-        return list(enumerate(decode(text.encode(), list[dict[str, Any]], name), 1))
-    lines = [(n, line) for n, line in enumerate(text.encode().splitlines(), 1) if line.strip()]
+def _json_rows(text: bytes, name: str) -> list[tuple[int, dict[str, Any]]]:
+    if text.lstrip().startswith(b"["):
+        return list(enumerate(decode(text, list[dict[str, Any]], name), 1))
+    lines = [(n, line) for n, line in enumerate(text.splitlines(), 1) if line.strip()]
     if lines[0][1].strip() == b"{":
-        return [(1, decode(text.encode(), dict[str, Any], name))]
+        return [(1, decode(text, dict[str, Any], name))]
     return [(n, decode(line, dict[str, Any], f"{name}, line {n}")) for n, line in lines]
 
 
@@ -156,11 +156,13 @@ def _workbook_grids(path: Path, data: bytes) -> dict[str, list[list[Any]]]:
             for member in archive.members:
                 archive.require_small(member)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        return {
-            title: book.get_sheet_by_name(title).to_python(skip_empty_area=False)
-            for title in book.sheet_names
-        }
+        # Newer releases warn of a coming change to merged cells, which we do not use.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+            return {
+                title: book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+                for title in book.sheet_names
+            }
     except CalamineError as error:
         raise InputError(
             f"{shown(path)}: not a workbook, or a corrupt one ({error}). Unpack any other archive."

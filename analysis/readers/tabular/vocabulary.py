@@ -9,7 +9,7 @@ SYNONYMS = {
     role: tuple(names.split())
     for role, names in {
         "model": "model model_name model_id models system system_name system_id sys llm agent "
-        "submission checkpoint subject_id",
+        "submission checkpoint subject_id method",
         "item": "item item_id items question_id example_id instance_id sample_id doc_id seg_id "
         "segment_id problem_id prompt_id query_id case_id test_id task_id qid id question example "
         "instance segment problem sample prompt",
@@ -28,9 +28,11 @@ SYNONYMS = {
     }.items()
 }
 
-_TOTALS = "total totals subtotal grand_total overall average averages avg mean"
+_TOTALS = "total totals subtotal grand_total overall average averages avg mean gesamt mittelwert"
 # These are totals at the end of a table, but elsewhere may name an item, such as a coding task.
-_LATE_TOTALS = "sum all median std stdev stddev sd se stderr var variance min max count n"
+_LATE_TOTALS = "sum summe all median std stdev stddev stderr variance count"
+# These are totals only beside another.
+_SHORT_TOTALS = "sd se var min max n"
 _ATTRIBUTES = (
     "index idx row number no num rank position year date length len tokens words chars difficulty "
     "discrimination weight level size params parameters cost latency time answer gold label target "
@@ -54,14 +56,16 @@ def _keys(names: str) -> frozenset[str]:
 
 
 KNOWN = _keys(" ".join(name for names in SYNONYMS.values() for name in names))
-_TOTAL_KEYS, _LATE_KEYS, _ATTRIBUTE_KEYS = map(_keys, (_TOTALS, _LATE_TOTALS, _ATTRIBUTES))
+_TOTAL_KEYS, _SHORT_KEYS, _ATTRIBUTE_KEYS = map(_keys, (_TOTALS, _SHORT_TOTALS, _ATTRIBUTES))
+_LATE_KEYS = _keys(_LATE_TOTALS) | _SHORT_KEYS
 _FIRST_LETTERS = frozenset("tsgoamnir")
 
 
 def is_total(name: str) -> bool:
     if name[:1].lower() not in _FIRST_LETTERS or name[-1].isdigit():
         return False
-    return key(name.rstrip(":")) in _TOTAL_KEYS or bool(_TOTAL_WORD.fullmatch(_words(name)))
+    name = name.partition("(")[0].rstrip(": ")
+    return key(name) in _TOTAL_KEYS or bool(_TOTAL_WORD.fullmatch(_words(name)))
 
 
 def totals_among(names: Sequence[str]) -> list[str]:
@@ -69,6 +73,7 @@ def totals_among(names: Sequence[str]) -> list[str]:
     end = len(names)
     while end and (is_total(names[end - 1]) or key(names[end - 1]) in _LATE_KEYS):
         end -= 1
+    end = len(names) if _SHORT_KEYS.issuperset(map(key, names[end:])) else end
     return [*filter(is_total, names[:end]), *names[end:]]
 
 

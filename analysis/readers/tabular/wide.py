@@ -8,6 +8,7 @@ import numpy as np
 from analysis.arrays import Bools, Floats
 from analysis.errors import InputError
 from analysis.prose import listed
+from analysis.readers.labels import loosely
 from analysis.readers.options import Options
 from analysis.readers.tabular.long import without_totals
 from analysis.readers.tabular.orientation import rows_are_models
@@ -16,6 +17,7 @@ from analysis.readers.tabular.sheet import Sheet
 from analysis.readers.tabular.vocabulary import is_attribute, is_total, key, totals_among
 from analysis.scores import Origin, Scores
 
+_DESCRIPTIONS = ("task", "group", "family")
 _UNNAMED = re.compile(r"|Unnamed: [0-9]+|index|level_0")
 _DECIMAL = re.compile(r"-?[0-9]*[.,][0-9]+")
 
@@ -26,7 +28,7 @@ def read_wide(sheet: Sheet, roles: Roles, options: Options, origin: Origin) -> S
     if label is not None:
         sheet, _ = without_totals(sheet, {"row name": label})
     names = None if label is None else sheet.text(label)
-    used = {label, *(roles.get(role) for role in ("task", "group", "family"))}
+    used = {label, *(roles.get(role) for role in _DESCRIPTIONS)}
     columns = [c for c in range(len(sheet.header)) if c not in used and sheet.is_numeric(c)]
     by_model = _rows_are_models(sheet, roles, options, label, names, columns)
     columns = _without_attributes(sheet, columns, by_model)
@@ -34,7 +36,8 @@ def read_wide(sheet: Sheet, roles: Roles, options: Options, origin: Origin) -> S
         sheet.require("score", remedy="Nor does any other column hold a model's scores.")
         raise InputError(f"{sheet.name}: there are no scores, or no column of item ids.")
     values = np.array([sheet.numbers(column) for column in columns])
-    kept = ~(_is_summary(values) | _is_no_score(values, by_model))
+    kept = ~_is_no_score(values, by_model)
+    kept[kept] = ~_is_summary(values[kept])
     columns, values = [c for c, keep in zip(columns, kept, strict=True) if keep], values[kept]
     if (totals := _is_summary(values.T)).any():
         place = f"{sheet.row_word} {sheet.lines[totals.argmax()]}"
@@ -43,7 +46,13 @@ def read_wide(sheet: Sheet, roles: Roles, options: Options, origin: Origin) -> S
     sheet = sheet.noting(*_unread_note(sheet, {*used, *columns}))
     header = [sheet.header[column] for column in columns]
     positions = [str(row) for row in range(len(sheet))]
-    described = {r: sheet.text(roles[r]) for r in ("task", "group", "family") if r in roles}
+    described = {}
+    for role in (role for role in _DESCRIPTIONS if role in roles):
+        labels, changes = sheet.labels(roles[role]).unified(loosely)
+        described[role] = labels.tolist()
+        sheet = sheet.noting(f"Read the {role} {listed(changes)}.") if changes else sheet
+    if names:
+        _require_distinct_rows(sheet, names, None if by_model else described)
     if by_model:
         families = described.get("family")
         models = names or positions
@@ -68,13 +77,27 @@ def _require_header(sheet: Sheet) -> None:
         raise InputError(f"{sheet.name}: the first row holds scores. Add a header that names them.")
 
 
+def _require_distinct_rows(
+    sheet: Sheet, names: list[str], described: dict[str, list[str]] | None
+) -> None:
+    tasks = described and (described.get("task") or described.get("group"))
+    seen: dict[tuple[str, str], int] = {}
+    for row, label in enumerate(zip(tasks or [""] * len(names), names, strict=True)):
+        if (first := seen.setdefault(label, row)) != row:
+            raise InputError(
+                f"{sheet.place(row)}: a duplicate of {names[row]} on {sheet.row_word} "
+                f"{sheet.lines[first]}. If the table has a row for each model and item, name its "
+                "columns: --column model=NAME --column item=NAME --column score=NAME."
+            )
+
+
 def _label_column(sheet: Sheet, roles: Roles, options: Options) -> int | None:
     """The column that names the rows."""
     order = ("item", "model") if options.rows == "items" else ("model", "item")
     if named := [roles[role] for role in order if role in roles]:
         return named[0]
     free = [c for c in range(min(len(sheet.header), 3)) if c not in roles.values()]
-    for column in free:
+    for column in (c for c in free if sheet.header[c] not in (*MARKERS, "subtask_range")):
         if not sheet.is_numeric(column) and len(sheet.labels(column).names) == len(sheet):
             return column
     return 0 if 0 in free and _UNNAMED.fullmatch(sheet.header[0]) else None
@@ -130,8 +153,8 @@ def _is_summary(rows: Floats) -> Bools:
 
 def _is_no_score(columns: Floats, by_model: bool) -> Bools:
     """Marks columns that count the rows, or hold counts beside scores between 0 and 1."""
-    steps = np.diff(columns, axis=1)
-    serial = (steps == 1).all(axis=1) & (columns.shape[1] > 5)
+    # The last row may be one of totals.
+    serial = (np.diff(columns[:, :-1], axis=1) == 1).all(axis=1) & (columns.shape[1] > 6)
     fractions = ~((columns < 0) | (columns > 1)).any(axis=1)
     large = (columns > (1 if by_model else 100)).sum(axis=1) > (2 if by_model else 1)
     marked: Bools = serial | (large & (fractions.mean() > 0.5))

@@ -1,0 +1,2 @@
+group: add
+task: [add_choice, add_free]
