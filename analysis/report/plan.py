@@ -37,10 +37,19 @@ class Request:
         return Request(later.only or self.only, merged, self.recorded, digest)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Step:
     notebook: Notebook
     parameters: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return self.notebook.name
+
+    @property
+    def shares_trials(self) -> bool:
+        """Whether it runs the main study, which later notebooks find in the cache."""
+        return {"methods", "protocol"} <= self.parameters.keys()
 
 
 def plan(request: Request, available: dict[str, Notebook]) -> list[Step]:

@@ -64,7 +64,7 @@ def record_of(
         data=data,
         seed=next((step.parameters["seed"] for step in steps if "seed" in step.parameters), 0),
         parameters=request.parameters,
-        notebooks={step.notebook.name: step.parameters for step in steps},
+        notebooks={step.name: step.parameters for step in steps},
         versions=versions | {"python": platform.python_version(), "code": code_digest()},
         files=files,
     )

@@ -22,15 +22,12 @@ def render(
 ) -> list[Chapter]:
     """Run the notebooks and write the report to `out`. On any failure `out` stays as it was."""
     steps = plan(request, available)
-    names = [step.notebook.name for step in steps]
+    names = [step.name for step in steps]
     pages = [path for name in names for path in (f"{name}.html", f"notebooks/{name}.ipynb")]
     require_room(out, ["index.html", FILENAME, *pages])
     scores = _data(request, steps)
     with interruptible(), staging_area(out.absolute()) as staging:
-        chapters = []
-        for number, step in enumerate(steps, 1):
-            tell(f"[{number}/{len(steps)}] {step.notebook.name}")
-            chapters.append(Chapter(step.notebook.name, execute(step, staging)))
+        chapters = list(map(Chapter, names, execute(steps, staging, tell)))
         subject = "" if scores is None else scores.origin.name
         _write_pages(staging, chapters, subject, [n for n in available if n not in names])
         record = record_of(request, steps, scores, hashes_of(staging))
