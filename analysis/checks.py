@@ -32,10 +32,11 @@ def fault_notes(scores: Scores) -> tuple[str, ...]:
         )
     if zeros := zero_models(scores):
         notes.append(
-            f"Zero on every item: {listed(zeros)}. A failed run or a wrong filter looks like this."
+            f"Every score is zero for {counted(len(zeros), 'model')}: {listed(zeros)}. "
+            "A failed run or a wrong filter looks like this."
         )
     if idle := [m for m, mean in zip(scores.models, scores.means, strict=True) if np.isnan(mean)]:
-        notes.append(f"No score at all: {listed(idle)}.")
+        notes.append(f"There is no score for {counted(len(idle), 'model')}: {listed(idle)}.")
     return tuple(notes)
 
 

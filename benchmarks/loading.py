@@ -1,12 +1,13 @@
 """Loading speed and memory: lm-eval samples beside evalci, and a long CSV beside pandas.
 
-python -m benchmarks.loading [--megabytes 1000] [--rows 5000000]
+python -m benchmarks.loading [--megabytes 1000] [--rows 5000000] [--checks]
 """
 
 import argparse
 import json
 import tempfile
 import time
+from dataclasses import replace
 from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,8 +15,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import cpu_seconds, in_fresh_process
+from benchmarks.measure import cpu_seconds, in_fresh_process, reference_data
 
+PUBLIC = ("gpqa", "swebench-verified", "wmt21-ende", "red-team")
 MODELS, TASKS = 10, 10
 STAMP = "2026-01-01T12-00-00.000000"
 QUESTION = "Which of these best explains the result that the passage describes? " * 3 + "\nAnswer:"
@@ -108,11 +110,36 @@ def compare_csv(rows, graded):
     print(f"  pandas.read_csv: {bare:.2f} s; we take {ours / bare:.2f}× as long")
 
 
+def try_shuffle_check():
+    """Shuffle each of ten models in the better half of a public set, and see if it is named."""
+    from analysis.checks import shuffled_models
+    from analysis.readers import load
+
+    draw = np.random.default_rng(0)
+    converted = sorted(reference_data().glob("scores/*.parquet"))
+    for source in [*PUBLIC, *converted, "constat/arc-synthetic"]:
+        scores = load(source)
+        better = np.argsort(-scores.means)[: len(scores) // 2]
+        found = []
+        for model in draw.choice(better, min(10, len(better)), replace=False):
+            values, own = scores.values.copy(), ~np.isnan(scores.values[model])
+            values[model, own] = draw.permutation(values[model, own])
+            found.append(scores.models[model] in shuffled_models(replace(scores, values=values)))
+        print(
+            f"{scores.origin.name}: named {sum(found)} of {len(found)} shuffled models, and "
+            f"{len(shuffled_models(scores))} of {len(scores)} untouched ones"
+        )
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=1000)
     parser.add_argument("--rows", type=int, default=5_000_000)
+    parser.add_argument("--checks", action="store_true", help="try the shuffle check instead")
     arguments = parser.parse_args()
+    if arguments.checks:
+        try_shuffle_check()
+        parser.exit()
     for shots in (5, 0):
         compare_samples(arguments.megabytes, shots)
     for graded in (False, True):

@@ -65,9 +65,14 @@ def _name_rows(axes: Axes, names: "pd.Series[Any]") -> None:
 
 def _histogram(axes: Axes, values: "pd.Series[Any]", colour: str) -> None:
     known = values.dropna().to_numpy()
+    levels, counts = np.unique(known.round(9), return_counts=True)
+    axes.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    if len(levels) <= _BINS / 2:
+        axes.vlines(levels, 0, counts, color=colour, linewidth=6)
+        axes.set_ylim(bottom=0)
+        return
     # Means of 0/1 scores lie on a grid, and bins that ignore it would show false ripples.
-    step = np.diff(np.unique(known.round(9))).min(initial=np.ptp(known) or 1)
-    width = step * np.ceil(max(np.ptp(known), step) / min(_BINS, max(len(known), 10)) / step)
-    edges = np.arange(known.min() - step / 2, known.max() + width, width)
+    step = np.diff(levels).min()
+    width = step * np.ceil(np.ptp(levels) / min(_BINS, len(known) / 2) / step)
+    edges = np.arange(levels[0] - step / 2, levels[-1] + width, width)
     axes.hist(known, bins=edges.tolist(), color=colour, edgecolor="white", linewidth=0.5)
-    axes.yaxis.set_major_locator(MaxNLocator(integer=True))

@@ -30,6 +30,8 @@ TABLE, SUMMARY, UNRELATED = "table", "summary", "unrelated"
 
 _LOG_SUFFIXES = {".json", ".jsonl", ".ndjson", ".eval"}
 _DATA_SUFFIXES = _LOG_SUFFIXES | {".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods", ".score"}
+_INSPECT_START = re.compile(rb'\s*\{\s*"version":\s*\d+,\s*"status":\s*"\w+",\s*"eval"')
+_HELM_SCORES = "per_instance_stats.json"
 _HELM_COMPANIONS = re.compile(r"(run_spec|stats|scenario.*|instances|display_.*)\.json")
 _SCORE_KEYS = frozenset(map(key, (*SYNONYMS["score"], *SYNONYMS["model"], *SYNONYMS["item"])))
 _LIGHTEVAL_COLUMNS = (("doc", "metric"), ("example", "full_prompt"), ("example", "hashes"))
@@ -66,6 +68,11 @@ def identify(path: Path) -> Found:
             names = set(file.schema_arrow.names)
         is_log = any(names.issuperset(columns) for columns in _LIGHTEVAL_COLUMNS)
         return Found(path, "lighteval" if is_log else TABLE)
+    # These two can be large, and need not be parsed twice.
+    if _INSPECT_START.match(start):
+        return Found(path, "inspect_ai", {"eval": None})
+    if path.name == _HELM_SCORES:
+        return Found(path, "helm")
     if STARTS_AS_JSON.match(start):
         first, is_list = _first_record(path)
         return Found(path, _json_kind(first, is_list), _trimmed(first), is_list)
@@ -158,7 +165,7 @@ def _candidates(folder: Path) -> Iterator[Path]:
             continue
         visited.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        is_helm = "per_instance_stats.json" in names
+        is_helm = _HELM_SCORES in names
         for path in (Path(root, name) for name in sorted(names)):
             hidden = path.name.startswith((".", "~$"))
             if hidden or (is_helm and _HELM_COMPANIONS.fullmatch(path.name)):

@@ -9,9 +9,9 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 
-from analysis.checks import fault_notes
+from analysis.checks import fault_notes, repeated_models
 from analysis.errors import InputError, require_choice
-from analysis.prose import counted, rounded
+from analysis.prose import listed, rounded
 from analysis.readers.files import PathText
 from analysis.readers.labels import Labels
 from analysis.readers.loaded import Loaded
@@ -30,8 +30,9 @@ class Summary(Result):
 
     `score` is the mean over the `items` that a model has. `missing` counts the others. `errored`
     counts items on which the harness failed, and `not_run` the missing ones that did not error.
-    `harness_score` is the harness's own mean, weighted by items across tasks. `faults` are the
-    findings of the data checks, which `notes` repeats.
+    `harness_score` is the harness's own mean, weighted by items across tasks. `same_as` names a
+    model that this one exactly repeats. `faults` are the findings of the data checks, which `notes`
+    repeats; each starts with a headline and a colon.
     """
 
     table: pd.DataFrame
@@ -44,12 +45,11 @@ class Summary(Result):
         scores = self.scores
         means = pd.Series(scores.means * scores.units.factor, index=list(scores.models))
         scored = means.dropna().sort_values(ascending=scores.lower_is_better, kind="stable")
-        best = f"{scored.index[0]}, at {scores.units.amount(scored.iloc[0])}"
+        best, top = scores.units.amount(scored.iloc[0]), scored.index[scored == scored.iloc[0]]
         if len(scored) == 1:
-            return f"{self.scores!r}. The one model with scores is {best}."
-        uneven = " Means are over each model's own items." if self._uneven() else ""
-        last = rounded(scored.iloc[-1])
-        return f"{self.scores!r}. The best is {best}; the worst has {last}.{uneven}"
+            return f"{scores!r}. {top[0]} scores {best}."
+        span = f"Means run from {rounded(scored.iloc[-1])} to {best} ({listed(top, 2)})"
+        return f"{scores!r}. {span}{', each over its own items' if self._uneven() else ''}."
 
     def _uneven(self) -> bool:
         absent = np.isnan(self.scores.values)
@@ -57,6 +57,7 @@ class Summary(Result):
 
     def readable(self) -> pd.DataFrame:
         idle = [] if self.table["errored"].any() else ["wrong", "errored", "not_run"]
+        idle += ["same_as"] if "same_as" in self.table else []
         return self.table.drop(columns=idle).dropna(axis="columns", how="all")
 
     @cached_property
@@ -71,14 +72,15 @@ class Summary(Result):
     @cached_property
     def by_group(self) -> pd.DataFrame:
         """Each group's number of `items` and their mean `score`, largest group first."""
-        table = self.by_item.groupby("group")["score"].agg(items="size", score="mean")
+        table = self.by_item.groupby("group").agg(items=("score", "size"), score=("score", "mean"))
         return table.sort_values("items", ascending=False, kind="stable").reset_index()
 
     def verdict(self) -> str:
         """What the data checks found, in a sentence."""
         if not self.faults:
             return "The data checks found no fault."
-        return f"The data checks raise {counted(len(self.faults), 'warning')}. {self.faults[0]}"
+        headlines = (f[0].lower() + f[1:].partition(": ")[0] for f in self.faults)
+        return f"The data checks warn: {'; '.join(headlines)}."
 
     def for_each_task(self) -> Self:
         """This summary with `by_task` as its table."""
@@ -168,6 +170,8 @@ def _by_model(by_task: pd.DataFrame, scores: Scores) -> pd.DataFrame:
     table.insert(2, "score", scores.means * scores.units.factor)
     totals = weighted.to_numpy().reshape(len(scores), -1).sum(axis=1)
     table["harness_score"] = totals / table["items"].where(table["items"] > 0)
+    originals = {copy: first for first, *copies in repeated_models(scores) for copy in copies}
+    table["same_as"] = table["model"].map(originals)
     return table.sort_values(
         "score", ascending=scores.lower_is_better, kind="stable", ignore_index=True
     )

@@ -48,8 +48,9 @@ def test_copies_zeros_and_mixed_scales_are_reported():
     values = rasch(6, 40).values.copy()
     values[1], values[2], values[3], values[4] = values[0], 0, 100 * values[3], np.nan
     faults = " ".join(summarise(board(values)).faults)
-    for fault in ("m1 = m0", "Zero on every item: m2", "reach 100 for m3", "No score at all: m4"):
+    for fault in ("m1 = m0", "zero for 1 model: m2", "reach 100 for m3", "1 model: m4"):
         assert fault in faults
+    assert summarise(board(values)).table.set_index("model")["same_as"]["m1"] == "m0"
     assert "mixed scales" in load(board(values)).notes[0]
     assert not summarise(rasch(6, 40)).faults
 

@@ -134,6 +134,16 @@ def test_columns_and_rows_that_are_not_scores_are_set_aside_whatever_their_name(
     assert "nr., budget and Schnitt" in scores.notes[1]
 
 
+@pytest.mark.parametrize("row", ["agent,1,0", "agent,pass,fail", "a,correct,fail"])
+def test_a_row_with_a_known_word_is_not_taken_for_the_header(write, row):
+    assert load(write(f",q1,q2\n{row}\nb,0,0\n")).values.tolist() == [[1, 0], [0, 0]]
+
+
+def test_an_id_column_with_gaps_is_no_model(write):
+    rows = "".join(f"{n * n},{n % 2},1\n" for n in range(9))
+    assert load(write(f"qnum,a,b\n{rows}")).models == ("a", "b")
+
+
 def test_an_item_may_be_called_sum_or_n(write):
     assert load(write("item,a,b\nsum,1,0\nm,0,0\nn,1,1\n")).items == ("sum", "m", "n")
 

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from analysis.arrays import Bools
 from analysis.readers.labels import tidy
+from analysis.readers.tabular.numbers import is_number
 from analysis.readers.tabular.sheet import Sheet
 from analysis.readers.tabular.vocabulary import KNOWN, key
 
@@ -21,7 +22,7 @@ def find_header(rows: Sequence[Sequence[str]], names: Collection[str] = ()) -> i
     It is the row with the most column names that we know, up to the third row that is as full as
     the table. One cell may be blank, as the corner above row names often is.
     """
-    known = KNOWN | {key(name) for name in names}
+    known = {name for name in KNOWN.union(map(key, names)) if not is_number(name)}
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     enough = max(max(filled) - 1, min(max(filled), 2))
     full = [position for position, count in enumerate(filled) if count >= enough][:3]
@@ -31,7 +32,10 @@ def find_header(rows: Sequence[Sequence[str]], names: Collection[str] = ()) -> i
         return best
     if (corner := _narrow_header(rows, full[0])) is not None:
         return corner
-    return next((p for p in full if recognised[p] and filled[p] == max(filled)), full[0])
+    # Below a header with a blank corner, a row that starts with a known word is data.
+    cornered = not rows[full[0]][:1] or not rows[full[0]][0].strip()
+    titled = (p for p in full if recognised[p] and filled[p] == max(filled))
+    return next((p for p in titled if not (cornered and any(map(is_number, rows[p])))), full[0])
 
 
 def _narrow_header(rows: Sequence[Sequence[str]], below: int) -> int | None:

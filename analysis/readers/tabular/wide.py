@@ -154,10 +154,12 @@ def _is_summary(rows: Floats) -> Bools:
 def _is_no_score(columns: Floats, by_model: bool) -> Bools:
     """Marks columns that count the rows, or hold counts beside scores between 0 and 1."""
     # The last row may be one of totals.
-    serial = (np.diff(columns[:, :-1], axis=1) == 1).all(axis=1) & (columns.shape[1] > 6)
-    fractions = ~((columns < 0) | (columns > 1)).any(axis=1)
+    steps, long_enough = np.diff(columns[:, :-1], axis=1), columns.shape[1] > 6
+    serial = (steps == 1).all(axis=1) & long_enough
+    rising = (steps >= 1).all(axis=1) & long_enough
     large = (columns > (1 if by_model else 100)).sum(axis=1) > (2 if by_model else 1)
-    marked: Bools = serial | (large & (fractions.mean() > 0.5))
+    fractions = ~((columns < 0) | (columns > 1)).any(axis=1)
+    marked: Bools = serial | ((rising | large) & (fractions.mean() > 0.5))
     return marked if not marked.all() else ~marked
 
 
