@@ -53,7 +53,7 @@ SAVED = {
     "wide totals": "item,NA,Modèle,Mean\n007,1,0,.5\n008,0.25,0.85,.55\nAverage,.6,.4,.5\n",
     "concatenated": f"{LONG}{LONG}",
     "row ids": "id,model,question,score\n" + "".join(f"{n},{r}\n" for n, r in enumerate(ROWS)),
-    "xlsx": workbook(notes=[["Read me"]], scores=[["Title"], [], *GRID]),
+    "xlsx": workbook(notes=[["Read me"]], scores=[["Title", None, None], [None] * 3, *GRID]),
     "py-irt": '{"subject_id": "NA", "responses": {"007": 1, "008": 0.25}}\n'
     '{"subject_id": "Modèle", "responses": {"008": 0.85, "007": 0}}\n',
     "JSON": pd.read_csv(io.StringIO(LONG), dtype=str, na_filter=False).to_json(orient="records"),
@@ -123,7 +123,7 @@ def test_a_column_settles_what_its_commas_mean(write, cells, expected):
 def test_columns_and_rows_that_are_not_scores_are_set_aside_whatever_their_name(write):
     rng = np.random.default_rng(0)
     models = pd.DataFrame(rng.integers(0, 2, (30, 5)), columns=list("abcde"))
-    table = models.copy()
+    table = models.astype(float)
     table["nr."], table["budget"] = range(1, 31), rng.integers(50, 900, 30)
     table["Schnitt"] = models.mean(axis=1)
     table.loc[30] = [*models.mean().round(2), None, None, models.mean(axis=None)]
