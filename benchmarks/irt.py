@@ -24,7 +24,7 @@ from benchmarks.measure import cpu_seconds, in_fresh_process, reference_data
 
 HELD_OUT = 0.1
 RIVALS = ["adaptive", "fisher", "horizon", "random"]
-SIZES = [5, 10, 15, 25, 35, 50, 75, 100, 150, 200, 250, 350, 440, 500]
+SIZES = [3, 5, 10, 15, 25, 35, 50, 75, 100, 150, 200, 250, 350, 440, 500]
 SHAPES = [(400, 12_000), (4_000, 12_000), (400, 120_000)]
 COMMANDS = ["", "--show items", "--show adaptive", "--dimensions 10"]
 

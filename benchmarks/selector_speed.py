@@ -79,7 +79,8 @@ def against_baseline(confidences):
 
 def timed_trial(method, models, items):
     sources, targets = split(models, items, confidences=False)
-    trial(method, sources.take(range(40), range(200)), targets[:, :200], [10])
+    few = np.arange(0, items, items // 200)
+    trial(method, sources.take(range(40), few), targets[:, few], [10])
     start = time.process_time()
     try:
         return f"{cpu_seconds(lambda: trial(method, sources, targets), repeats=1):.1f} s"

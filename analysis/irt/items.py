@@ -75,8 +75,9 @@ def information(bank: ItemBank, abilities: Floats, notes: tuple[str, ...]) -> It
     table = pd.DataFrame({"ability": grid, "information": total, "ability_se": (1 + total) ** -0.5})
     at_top = np.interp(abilities.max(), grid, table["ability_se"])
     sentence = (
-        f"The benchmark measures best at ability {grid[total.argmax()]:g}, with a standard error "
-        f"of {rounded(table['ability_se'].min())}; at the ablest model it is {rounded(at_top)}."
+        f"Between abilities −{reach} and {reach}, the benchmark measures best at "
+        f"{grid[total.argmax()]:g}, with a standard error of {rounded(table['ability_se'].min())}; "
+        f"at the ablest model it is {rounded(at_top)}."
     )
     return ItemView(table, notes, sentence, tuple(table.columns))
 

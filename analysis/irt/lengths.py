@@ -73,15 +73,23 @@ def judge_adaptive(studies: "Mapping[str, Study]") -> str:
     first = next(iter(studies.values()))
     if not {"adaptive", "random"} <= set(first.methods):
         return first.summary()
-    size, clauses = first.typical_size, []
-    for name, study in studies.items():
-        mdads = study.rows(size)["mdad"][["adaptive", "random"]]
-        ours, random = (rounded(mdad) if np.isfinite(mdad) else "none found" for mdad in mdads)
-        clauses.append(f"{ours} against {random} under the {name}")
+    size = first.typical_size
+    found = {name: s.rows(size)["mdad"][["adaptive", "random"]] for name, s in studies.items()}
+    clauses = [
+        f"{_mdad(ours)} against {_mdad(random)} under the {name}"
+        for name, (ours, random) in found.items()
+        if np.isfinite([ours, random]).any()
+    ]
+    if not clauses:
+        return f"At {counted(size, 'item')}, neither adaptive nor random items give an MDAD."
     return (
-        f"At {counted(size, 'item')}, the MDAD of an adaptive test against that of random items, "
-        f"in {first.units.name}, is {listed(clauses)}."
+        f"At {counted(size, 'item')}, the MDAD in {first.units.name} of adaptive against random "
+        f"items is {listed(clauses)}."
     )
+
+
+def _mdad(value: float) -> str:
+    return rounded(value) if np.isfinite(value) else "none"
 
 
 def _crossing(sizes: Floats, found: Floats, goal: float) -> float:

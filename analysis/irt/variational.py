@@ -58,12 +58,13 @@ def fit_posterior(
 ) -> Posterior:
     """Fit models × items answers in [0, 1], NaN where missing, whose variance is dispersion·p(1−p).
 
-    It has converged when an iteration moves the logits by under `tolerance` (root mean square).
+    It has converged when an iteration moves the logits by under `tolerance` (root mean square),
+    or proportionally less for answers with less noise.
     """
     fit = _Fit(answers, model, dimensions, dispersion)
     iterations, change = 0, np.inf
     while change >= tolerance and iterations < most_iterations:
-        change = fit.iterate()
+        change = fit.iterate() / dispersion**0.5
         iterations += 1
         tick()
     fit.orient()

@@ -166,11 +166,12 @@ def test_direction_and_units_do_not_change_abilities():
     assert fit_irt(errors).expected() == pytest.approx(7 - 5 * fit_irt(scores).expected(), abs=1e-3)
 
 
-def test_precise_graded_scores_give_precise_abilities():
+@pytest.mark.parametrize("unit", [1, 0.1])
+def test_precise_graded_scores_give_precise_abilities(unit):
     rng = np.random.default_rng(0)
     ability = stats.zscore(rng.normal(size=40))
     ratings = 3 + 0.1 * ability[:, None] + rng.normal(0, 0.3, (40, 300)) + rng.normal(0, 0.5, 300)
-    fit = fit_irt(board(ratings))
+    fit = fit_irt(board(unit * ratings))
     error = rms(fit.abilities[:, 0] - ability)
     assert error < 0.25
     assert fit.table["ability_se"].median() == pytest.approx(error, rel=0.35)
