@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_float_dtype, is_numeric_dtype
+from pandas.api.types import is_float_dtype
 
 from analysis.prose import rounded
 
@@ -17,6 +17,7 @@ from analysis.prose import rounded
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 # Text wider than this may wrap.
 _LONG = 60
+_NUMBER = re.compile(r"[<> ]*-?(\d[\d.,e+%-]*|inf)( to .*| or .*)?")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -50,18 +51,23 @@ def as_json(table: pd.DataFrame) -> str:
 
 
 def as_text(table: pd.DataFrame, most_rows: int | None = None) -> str:
-    if table.empty:
-        return "  ".join(map(str, table.columns))
     shown = table.iloc[:most_rows]
-    return spelt(shown).to_string(index=False) + _remainder(table, shown, "\n{}")
+    text = spelt(shown)
+    columns = []
+    for (name, cells), numeric in zip(text.items(), numeric_columns(text), strict=True):
+        column = [str(name), *cells]
+        width, pad = max(map(len, column)), str.rjust if numeric else str.ljust
+        columns.append([pad(cell, width) for cell in column])
+    lines = ("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+    return "\n".join(lines) + _remainder(table, shown, "\n{}")
 
 
 def as_html(table: pd.DataFrame, most_rows: int | None = 60) -> str:
     shown = table.iloc[:most_rows]
     text = spelt(shown)
     kinds = [
-        "" if is_numeric_dtype(dtype) else "text long" if widest > _LONG else "text"
-        for dtype, widest in zip(table.dtypes, text.map(len).max(), strict=True)
+        "" if numeric else "text long" if widest > _LONG else "text"
+        for numeric, widest in zip(numeric_columns(text), text.map(len).max(), strict=True)
     ]
 
     def row(tag: str, cells: Iterable[str]) -> str:
@@ -81,6 +87,12 @@ def spelt(table: pd.DataFrame) -> pd.DataFrame:
     """Every cell as the text that a person should see."""
     columns = [column.astype(object).map(_speller(column)) for _, column in table.items()]
     return pd.concat(columns, axis=1).rename(columns=_spell) if columns else table
+
+
+def numeric_columns(text: pd.DataFrame) -> list[bool]:
+    """Which columns of a spelt table are mostly numbers or intervals, to be set flush right."""
+    columns = ([cell for cell in cells.iloc[:100] if cell] for _, cells in text.items())
+    return [3 * sum(bool(_NUMBER.fullmatch(c)) for c in cells) >= len(cells) for cells in columns]
 
 
 def _speller(column: "pd.Series[Any]") -> Callable[[Any], str]:

@@ -25,7 +25,7 @@ def choose_embedder(embedder: str, *, offline: bool) -> tuple[str, str]:
     """The embedder to use, and a note that says so. With `offline`, `auto` needs no download."""
     require_choice("embedder", embedder, EMBEDDERS)
     installed = all(map(find_spec, _EXTRA))
-    remedy = "install mdad[embeddings] for a sentence model"
+    remedy = "install the embeddings extra for a sentence model"
     if embedder == "minilm" and not installed:
         raise InputError(f"The minilm embedder is not installed: {remedy}.")
     if embedder == "minilm" or (embedder == "auto" and installed and not offline):

@@ -5,7 +5,6 @@ import click
 import analysis
 from analysis.cli.options import format_option
 from analysis.cli.output import show
-from analysis.cli.parts import show_part
 
 
 @click.command()
@@ -22,7 +21,7 @@ from analysis.cli.parts import show_part
     "--embedder",
     type=click.Choice(["auto", "minilm", "tfidf"]),
     default="auto",
-    help="How to compare descriptions; auto takes minilm if mdad[embeddings] is installed.",
+    help="How to compare descriptions; auto takes minilm if the embeddings extra is installed.",
 )
 @click.option(
     "--show",
@@ -59,6 +58,6 @@ def balance(
 
         show(hold_out(ranking), output_format)
     elif part == "benchmarks":
-        show_part(ranking, ranking.benchmarks, output_format)
+        show(ranking, output_format, ranking.benchmarks)
     else:
         show(ranking, output_format)

@@ -7,7 +7,6 @@ import click
 import analysis
 from analysis.cli.options import format_option, missing_option
 from analysis.cli.output import show
-from analysis.cli.parts import show_part
 from analysis.cli.reading import reading_options
 
 
@@ -68,7 +67,4 @@ def contamination(
         "leaderboards": result.leaderboards(),
         "reversals": result.reversals,
     }
-    if part in parts:
-        show_part(result, parts[part], output_format)
-    else:
-        show(result, output_format)
+    show(result, output_format, parts.get(part))

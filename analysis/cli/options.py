@@ -34,9 +34,9 @@ def together(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
 format_option = click.option(
     "--format",
     "output_format",
-    type=click.Choice(["table", "csv", "json"]),
+    type=click.Choice(["table", "csv", "json", "markdown", "latex"]),
     default="table",
-    help="How to print the table.",
+    help="How to print the table. csv and json have every column.",
 )
 missing_option = click.option(
     "--missing",

@@ -1,6 +1,5 @@
 """`mdad resolve` and `mdad power`."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,15 +8,12 @@ import click
 
 import analysis
 from analysis.cli.options import CommaList, format_option, missing_option, seed_option, together
-from analysis.cli.output import show, tell
+from analysis.cli.output import show
 from analysis.cli.reading import reading_options
 from analysis.errors import InputError
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from analysis.resolution import Ranking, Resolution
-    from analysis.results import Result
 
 _SCREENFUL = 30
 _NAME_WIDTHS = {"adjacent": 36, "all": 24}
@@ -81,13 +77,7 @@ def _standard_options(command: Any) -> Any:
 )
 @click.option("--resamples", "n_resamples", default=1000, help="For --show stability.")
 @seed_option
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["table", "csv", "json", "markdown", "latex"]),
-    default="table",
-    help="How to print the table. csv and json have every column.",
-)
+@format_option
 @missing_option
 @reading_options
 def resolve(
@@ -117,20 +107,19 @@ def resolve(
     if view == "ranks":
         ranking = _rank(scores, **options)
         _draw(ranking, figure, scores)
-        _show(ranking, output_format, lambda: ranking.readable(rows), rows)
+        show(ranking, output_format, for_people=lambda: ranking.readable(rows), rows=rows)
         return
     found = analysis.resolve(scores, **options)
     _draw(found, figure, scores)
     if view == "stability":
-        varied = found.vary_groups(n_resamples=n_resamples, rng=rng)
-        _show(varied, output_format, varied.readable)
+        show(found.vary_groups(n_resamples=n_resamples, rng=rng), output_format)
     elif view == "sentences":
         if output_format in _TIDY:
             found = replace(found, table=found.table.assign(sentence=found.sentences()))
-        _show(found, output_format, lambda: found.sentences(rows), rows)
+        show(found, output_format, for_people=lambda: found.sentences(rows), rows=rows)
     else:
         width = _NAME_WIDTHS[options["pairs"]] if output_format == "table" else None
-        _show(found, output_format, lambda: found.readable(rows, width, view), rows)
+        show(found, output_format, for_people=lambda: found.readable(rows, width, view), rows=rows)
 
 
 def _rank(scores: "analysis.Scores", baseline: str | None, **options: Any) -> "Ranking":
@@ -140,23 +129,6 @@ def _rank(scores: "analysis.Scores", baseline: str | None, **options: Any) -> "R
         raise InputError("Ranks compare all pairs of models, so they take no --baseline.")
     used = ("top", "correction", "test", "alpha", "average", "missing")
     return rank(scores, **{name: options[name] for name in used})
-
-
-def _show(
-    result: "Result",
-    output_format: str,
-    for_people: Callable[[], "pd.DataFrame | list[str]"],
-    rows: int | None = None,
-) -> None:
-    from analysis.resolution.markup import render
-
-    if output_format in _TIDY:
-        show(result, output_format)
-        return
-    click.echo(render(for_people(), output_format))
-    if rows is not None and (hidden := len(result.table) - rows) > 0:
-        tell(f"… and {hidden:,} more: use --top K, or --format csv for all.")
-    tell(result.summary(), *result.notes)
 
 
 def _draw(found: "Resolution | Ranking", path: Path | None, scores: "analysis.Scores") -> None:

@@ -7,7 +7,6 @@ import click
 import analysis
 from analysis.cli.options import format_option, missing_option, seed_option
 from analysis.cli.output import show
-from analysis.cli.parts import show_part
 from analysis.cli.reading import reading_options
 
 _PARTS = ["subscales", "correlations", "bias", "biased-items", "difficulty"]
@@ -66,10 +65,10 @@ def subscales(
         show(audits.find_biased_items(scores, **options), output_format)
     elif part == "biased-items":
         bias = audits.find_biased_items(scores, **options)
-        show_part(bias, bias.items, output_format)
+        show(bias, output_format, bias.items)
     elif part == "correlations":
         audit = audits.audit_subscales(scores, top=top, **options)
-        show_part(audit, audit.correlations, output_format)
+        show(audit, output_format, audit.correlations)
     else:
         show(audits.audit_subscales(scores, top=top, **options), output_format)
 

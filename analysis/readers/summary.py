@@ -48,8 +48,9 @@ class Summary(Result):
         best, top = scores.units.amount(scored.iloc[0]), scored.index[scored == scored.iloc[0]]
         if len(scored) == 1:
             return f"{scores!r}. {top[0]} scores {best}."
-        span = f"Means run from {rounded(scored.iloc[-1])} to {best} ({listed(top, 2)})"
-        return f"{scores!r}. {span}{', each over its own items' if self._uneven() else ''}."
+        span = f"Means run from {rounded(scored.iloc[-1])} to {best}"
+        span += ", each over its own items" * self._uneven()
+        return f"{scores!r}. {span}, led by {listed(top, 2)}."
 
     def _uneven(self) -> bool:
         absent = np.isnan(self.scores.values)

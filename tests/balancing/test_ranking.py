@@ -124,7 +124,7 @@ def test_the_smallest_tables_rank_and_draw(values, query):
 def test_without_the_extra_tfidf_is_used_and_named(monkeypatch):
     monkeypatch.setattr(embedding, "find_spec", lambda name: None)
     table = BenchmarkTable(Scores([[1], [2]], "ab", "x"), ["algebra"])
-    assert any("TF-IDF" in note and "mdad[embeddings]" in note for note in balance(table).notes)
+    assert any("TF-IDF" in note and "embeddings extra" in note for note in balance(table).notes)
     with pytest.raises(InputError, match="not installed"):
         balance(table, embedder="minilm")
 

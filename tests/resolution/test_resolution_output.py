@@ -12,9 +12,10 @@ import pytest
 from resolution.simulations import answers, scores_of
 
 import analysis
+from analysis import markup
 from analysis.plots.resolution import plot_gaps, plot_ranks, plot_required
 from analysis.plots.resolution_planning import plot_power, plot_shortcut, plot_two_gaps
-from analysis.resolution import markup, rank
+from analysis.resolution import rank
 from analysis.resolution.bridge import compare_with_mdad
 from analysis.resolution.planning import tabulate_shortcut
 

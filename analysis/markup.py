@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 import pandas as pd
 
-from analysis.tables import as_text, printable, spelt
+from analysis.tables import as_text, numeric_columns, printable, spelt
 
 _MARKDOWN = str.maketrans(
     {sign: f"\\{sign}" for sign in "\\`*_[]|#"}
@@ -30,7 +30,6 @@ _LATEX = str.maketrans(
 )
 _MINUS = re.compile(r"(?<![^\s(])-(?=\d)")
 _LIGATURE = re.compile(r"-(?=-)")
-_TEXT_COLUMNS = ("model", "vs model", "check")
 
 
 def render(content: pd.DataFrame | list[str], dialect: str) -> str:
@@ -58,14 +57,14 @@ def latex_text(text: str) -> str:
 def as_markdown(table: pd.DataFrame) -> str:
     """A pipe table."""
     header, *rows = _lines(table, markdown_text, " | ")
-    rule = " | ".join(":--" if name in _TEXT_COLUMNS else "--:" for name in table.columns)
+    rule = " | ".join("--:" if numeric else ":--" for numeric in numeric_columns(spelt(table)))
     return "\n".join(f"| {line} |" for line in (header, rule, *rows))
 
 
 def as_latex(table: pd.DataFrame) -> str:
     """A tabular, for a document that loads booktabs."""
     header, *rows = (rf"{line} \\" for line in _lines(table, latex_text, " & "))
-    alignment = "".join("l" if name in _TEXT_COLUMNS else "r" for name in table.columns)
+    alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(spelt(table)))
     opening = (rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule")
     return "\n".join([*opening, *rows, r"\bottomrule", r"\end{tabular}"])
 
