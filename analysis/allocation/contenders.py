@@ -15,9 +15,9 @@ DECAY = 1.35  # how fast a rating's worth falls with those already made
 EMPHASIS = 1.2  # the power of the rank weights
 # A pair that looks far apart keeps a little doubt, since real scores have heavy tails.
 TAIL = 1e-3
-# The most doubt that a pair keeps until it has enough evidence (as a log) of being in order.
-UNSETTLED = 0.3
-ENOUGH_EVIDENCE = 10
+# Past this share of all cells, ratings also go to pairs with too little evidence for the verdict.
+PATIENCE = 0.3
+ENOUGH_EVIDENCE = 10  # as a log
 
 
 def round_size(state: State) -> int:
@@ -78,11 +78,8 @@ def _doubt(state: State, means: Floats, joint: Floats, top: int) -> Floats:
     gaps = means[ahead] - means[behind]
     unseen = _unseen(np.minimum(state.counts[ahead], state.counts[behind]), state.n_items)
     doubled = 2 * joint[ahead, behind] + (state.highest - state.lowest) * gaps * unseen
-    waiting = (
-        UNSETTLED
-        * (state.counts.mean() / state.n_items) ** 2
-        * (gaps**2 < ENOUGH_EVIDENCE * doubled)
-    )
+    urgency = max(state.counts.mean() / state.n_items - PATIENCE, 0) / 2
+    waiting = urgency * (gaps**2 < ENOUGH_EVIDENCE * doubled)
     doubt[ahead, behind] = doubt[behind, ahead] = np.maximum(doubt[ahead, behind], waiting)
     np.fill_diagonal(doubt, 0)
     return doubt

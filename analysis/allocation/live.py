@@ -17,7 +17,7 @@ from analysis.allocation.policies import (
     allowance,
     parse_policy,
     require_budget,
-    require_size,
+    require_workable,
 )
 from analysis.allocation.quality import weigh_ranks
 from analysis.allocation.state import Cells, State
@@ -114,7 +114,7 @@ def _as_campaign(given: Campaign | Scores) -> Campaign:
     where = given.scores.origin.name
     if len(given.scores) < 2:
         raise Unsupported(f"{where}: a ranking needs at least 2 models. Name more with --models.")
-    require_size(where, *given.scores.shape)
+    require_workable(given.scores)
     return given
 
 

@@ -12,6 +12,7 @@ from analysis.allocation.estimators import ESTIMATORS, Estimate, Sample
 from analysis.allocation.state import Cells, State
 from analysis.arrays import Floats, Ints
 from analysis.errors import InputError, require_choice
+from analysis.scores import Scores
 
 # Each policy's settings and their defaults.
 POLICIES: dict[str, dict[str, float]] = {
@@ -38,6 +39,7 @@ WARM_UP = 5
 CONFUSION_WARM_UP = 15
 MOST_MODELS = 2_000
 MOST_CELLS = 20_000_000
+LARGEST_SCORE = 1e50
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,14 @@ def require_size(where: str, n_models: int, n_items: int) -> None:
         raise InputError(
             f"{where}: {n_models:,} models × {n_items:,} items is too large. Allocation takes up "
             f"to {MOST_MODELS:,} models and {MOST_CELLS:,} cells."
+        )
+
+
+def require_workable(scores: Scores) -> None:
+    require_size(scores.origin.name, *scores.shape)
+    if (np.abs(scores.values) > LARGEST_SCORE).any():
+        raise InputError(
+            f"{scores.origin.name}: a score lies beyond ±{LARGEST_SCORE:g}, the limit."
         )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.allocation.items import SORTED_ITEMS, ItemList
-from analysis.allocation.policies import Policy, parse_policy, require_budget, require_size
+from analysis.allocation.policies import Policy, parse_policy, require_budget, require_workable
 from analysis.allocation.quality import levels, weigh_ranks
 from analysis.allocation.tabulation import tabulate
 from analysis.allocation.trial import Trial
@@ -113,7 +113,7 @@ def replay(
     require_count("top", top)
     require_between("probability", probability)
     require_between("confidence_level", confidence_level)
-    require_size(scores.origin.name, *scores.shape)
+    require_workable(scores)
     top, seed = min(top, len(scores)), root_seed(rng)
     rank_weights = weigh_ranks(weights, len(scores), top)
     parts, notes = _campaigns(scores.oriented(), by_group)

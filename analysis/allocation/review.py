@@ -53,10 +53,12 @@ def describe_spread(scores: Scores) -> str:
     means = scores.oriented().means
     if len(scores) < 3 or np.allclose(spreads, spreads[0]) or np.allclose(means, means[0]):
         raise Unsupported("Relating spread to quality needs 3 models that differ in both.")
+    link = np.corrcoef(spreads, means)[0, 1]
+    trend = "vary less" if link < -0.3 else "vary more" if link > 0.3 else "vary much like the rest"
     return (
         f"Standard deviations over items run from {rounded(spreads.min())} to "
         f"{scores.units.amount(spreads.max())}. Their correlation with quality is "
-        f"{np.corrcoef(spreads, means)[0, 1]:.2f}; below 0, better models vary less."
+        f"{link:.2f}, so better models {trend}."
     )
 
 

@@ -191,6 +191,7 @@ HEADER = "model,item,score\n"
         (f"{HEADER}a,q1,1\nb,q1,1\na,q1,0\n", (), "conflicting"),
         (f"{HEADER}a,q1,1\nb,q99,1\n", (), "does not list: q99"),
         (f"{HEADER}a,q1,1\nb,q1,7\n", ("--range", "1,5"), "b has 7 on item q1"),
+        (f"{HEADER}a,q1,1e300\nb,q1,7\n", (), "the limit"),
         ("", ("--models", "a,b", "--range", "5"), "two numbers"),
         ("", ("--models", "a,b", "--batch", 0), "batch must be"),
         ("", ("--models", "a,b", "--policy", "oracle"), "only be replayed"),

@@ -178,7 +178,7 @@ def test_contenders_spends_on_close_leaders_not_on_a_clear_one_or_the_tail():
     noise = np.random.default_rng(0).normal(size=(6, 400))
     answers = np.array([[5], [2], [2], [0], [-2], [-4]]) + noise
     counts = np.bincount(played("contenders", answers, budget=0.3).models)
-    assert counts[1:3].min() > 3 * counts[[0, 3, 4, 5]].max()
+    assert counts[1:3].min() > 5 * counts[[0, 3, 4, 5]].max()
 
 
 def test_on_professional_ratings_contenders_beats_inverse_rank_which_beats_uniform(reference_data):

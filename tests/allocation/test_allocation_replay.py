@@ -156,7 +156,9 @@ def test_the_review_reads_a_replay_correctly():
     assert "does worse than" in review.compare(result, "uniform", "oracle", weighted=False)
     same = review.conclude(result, "uniform", "uniform:estimator=mean")
     assert "neither clearly better nor worse" in same
-    assert "is -1.00" in review.describe_spread(board([[2, 4], [0, 4], [-2, 4]]))
+    assert "is -1.00, so better models vary less" in review.describe_spread(
+        board([[2, 4], [0, 4], [-2, 4]])
+    )
 
 
 def test_a_shortlist_keeps_the_best_and_says_so():
