@@ -65,7 +65,9 @@ def select(
     if harness:
         ids = out.with_name(out.stem + SUFFIXES[harness])
         command = subset.export(harness, ids)
-        written += [f"Saved its ids as {ids}. Set MODEL, add your usual options, and run:", command]
+        variables = "MODEL and TASK_FILE" if "${TASK_FILE" in command else "MODEL"
+        written.append(f"Saved its ids as {ids}. Set {variables}, add your usual options, and run:")
+        written.append(command)
     subset.save(out)
     show(subset, output_format)
     tell("", *as_text(subset.readable_expected()).splitlines(), "", *written)

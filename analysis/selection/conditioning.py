@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.arrays import Floats, Ints
-from analysis.selection.protocol import WeightedChoice
 
 # Between two updates of every item's gain, choices come from this many of the most promising.
 SHORTLIST = 768
@@ -15,25 +14,24 @@ _TIE_BREAK = 1e-4
 
 @dataclass(frozen=True, eq=False)
 class Population:
-    """The mean of a model's answers, and their covariance `factors.T @ factors + diag(noise)`.
+    """Models whose answers have the covariance `factors.T @ factors + diag(noise)`.
 
     `factors` is factors × items. The covariance may be on any scale: only its shape matters.
     """
 
-    mean: Floats
     factors: Floats
     noise: Floats
 
 
 class Conditioning:
     """Nested subsets. Each next item is the one that most lowers the variance of the full score
-    given the answers so far, and the estimate is the full score's best linear predictor.
+    given the answers so far.
 
     The work is done on the factors, so no items × items matrix is ever formed.
     """
 
     def __init__(self, population: Population, rng: np.random.Generator) -> None:
-        self._mean, self._noise = population.mean, population.noise
+        self._noise = population.noise
         self._loadings = np.ascontiguousarray(population.factors.T, dtype=np.float32)
         self._total_loadings = population.factors.sum(axis=1, dtype=np.float64)
         # Given the items chosen so far: each item's covariance with the total score, each item's
@@ -45,13 +43,12 @@ class Conditioning:
         self._favour = 1 + _TIE_BREAK * rng.random(len(self._noise))
         self._order: list[int] = []
 
-    def subset(self, size: int) -> WeightedChoice:
+    def choose(self, size: int) -> tuple[Ints, Floats]:
+        """The first items, and their weights in the best linear predictor of the total score."""
         while len(self._order) < min(size, len(self._noise)):
             self._choose_a_round()
         items = np.array(self._order[:size])
-        weights = self._weights(items) / len(self._noise)
-        intercept = self._mean.mean() - self._mean[items] @ weights
-        return WeightedChoice(items, weights, float(intercept))
+        return items, self._weights(items)
 
     def _choose_a_round(self) -> None:
         """Rounds start short, as each of the first items changes every other's gain the most."""
@@ -90,7 +87,7 @@ class Conditioning:
         return shortlist[places], directions, revealed
 
     def _weights(self, items: Ints) -> Floats:
-        """For the total score: 1 for the item itself, plus what it says about those not chosen."""
+        """1 for the item itself, plus what it says about those not chosen."""
         loadings, noise = self._loadings[items].astype(np.float64), self._noise[items]
         rest = self._total_loadings - loadings.sum(axis=0)
         if len(items) <= len(rest):

@@ -1,68 +1,73 @@
 """`horizon`: `focus` for models that may be stronger than any source.
 
 A subset fitted to today's models holds items that every stronger model solves. So the item curves
-are carried on past the best sources, and the models there join the population that `focus` sees.
-The constants were set on gpqa, ifeval, swebench-verified, cruxeval and mmlu-pro; see
-docs/subsets.md.
+are carried on past the best source, and the models imagined there join the sources, both in choosing
+items and as lookalikes. docs/subsets.md says on which data the constants were set.
 """
 
 import numpy as np
 
 from analysis.arrays import Floats
 from analysis.scores import Scores
-from analysis.selection.conditioning import Conditioning
-from analysis.selection.focus import Moments, like_the_sources, population
+from analysis.selection.conditioning import Conditioning, Population
+from analysis.selection.focus import like_the_sources, stratified
 from analysis.selection.item_curves import ItemCurves, logistic
+from analysis.selection.lookalikes import Imagined, Lookalikes
 
-TILT = 1.0
-TOP_QUANTILE = 0.98
-# Stronger models lie LEAD ± SPREAD strides past the top. A stride is the standard deviation of the
-# sources' abilities, which is not allowed to fall below LEAST_STRIDE logits.
-LEAD, SPREAD, LEAST_STRIDE = 1.5, 1.2, 0.18
-# How quickly the curves flatten past the top, where less is known of each item.
-DRIFT = 0.25
-# What the stronger models' spread, their scatter and their distance from the sources each count
-# for, where the sources' own covariance counts for 1.
-WEIGHT, NOISE_WEIGHT, GAP_WEIGHT = 1.1, 0.8, 0.4
+TILT = 2.0
+# Items are chosen for models LEAD ± SPREAD strides past the best source.
+LEAD, SPREAD = 1.25, 1.12
+# A stride is about the standard deviation of the sources' abilities, and less where that is small.
+USUAL_STRIDE, STRIDE_POWER = 0.6, 1.15
+# How quickly the curves flatten past the best source, where less is known of each item.
+DRIFT = 0.3
+# Beside the sources' own covariance: the weight of their spread in ability, and of the stronger
+# models' spread, scatter and distance from the sources.
+ABILITY_WEIGHT, SPREAD_WEIGHT, SCATTER_WEIGHT, DISTANCE_WEIGHT = 5.0, 1.2, 0.75, 0.33
+# Imagined lookalikes lie at these strides, then these further logits, with these odds in all.
+NEAR, NEAR_ODDS = np.linspace(-0.5, 4, 12), 0.3
+FAR, FAR_ODDS = np.array([0.2, 0.45, 0.8, 1.3, 2, 3, 5]), 0.02
 # Four points that stand for a standard normal distribution.
-_NODES = np.array([-1.5, -0.5, 0.5, 1.5], dtype=np.float32)
+_NODES = np.array([-1.5, -0.5, 0.5, 1.5])
 _MASSES = np.array([0.135, 0.365, 0.365, 0.135], dtype=np.float32)
 
 
-def stronger_answers(curves: ItemCurves) -> Floats:
-    """Nodes × items: expected scores around and past the top.
+def answers_ahead(curves: ItemCurves, leads: Floats) -> Floats:
+    """Leads × items: the expected scores of models this many logits above the best source.
 
-    Past the top every item rises at the typical slope. An item's own slope among weaker models
-    turned out to say little about its slope there.
+    Past it, every item rises at the typical slope: an item's own slope among weaker models turned
+    out to say little about its slope there.
     """
-    ahead = (LEAD + SPREAD * _NODES) * float(np.hypot(curves.abilities.std(), LEAST_STRIDE))
-    beyond = np.maximum(ahead, 0)[:, None]
-    top = float(np.quantile(curves.abilities, TOP_QUANTILE))
-    logits = curves.logits(top + np.minimum(ahead, 0)) + beyond * curves.typical_slope
-    return logistic(logits / np.sqrt(1 + DRIFT * beyond**2))
+    leads = leads.astype(np.float32)
+    beyond = np.maximum(leads, 0)[:, None]
+    logits = curves.logits(curves.abilities[-1] + np.minimum(leads, 0))
+    return logistic((logits + beyond * curves.typical_slope) / np.sqrt(1 + DRIFT * beyond**2))
 
 
-def with_stronger_models(today: Moments, expected: Floats) -> Moments:
+def with_stronger_models(curves: ItemCurves, stride: float) -> Population:
+    today = like_the_sources(curves, ABILITY_WEIGHT)
+    expected = answers_ahead(curves, (LEAD + SPREAD * _NODES) * stride)
     mean = _MASSES @ expected
-    scatter = NOISE_WEIGHT * today.dispersion * (_MASSES @ (expected * (1 - expected)))
-    within = (expected - mean) * np.sqrt(WEIGHT * _MASSES)[:, None]
-    between = (mean - today.mean)[None] * GAP_WEIGHT**0.5
-    return Moments(
-        mean=(today.mean + WEIGHT * mean) / (1 + WEIGHT),
-        factors=[*today.factors, within, between],
-        scatter=today.scatter + scatter,
-        noise=today.noise + scatter,
-        dispersion=today.dispersion,
-    )
+    spread = (expected - mean) * np.sqrt(SPREAD_WEIGHT * _MASSES)[:, None]
+    distance = (mean - curves.answers.mean(axis=0)) * DISTANCE_WEIGHT**0.5
+    scatter = SCATTER_WEIGHT * curves.dispersion * (_MASSES @ (expected * (1 - expected)))
+    return Population(np.vstack([today.factors, spread, distance]), today.noise + scatter)
+
+
+def imagined(curves: ItemCurves, stride: float) -> Imagined:
+    leads = np.r_[NEAR * stride, NEAR[-1] * stride + FAR]
+    odds = np.r_[np.full(len(NEAR), NEAR_ODDS / len(NEAR)), np.full(len(FAR), FAR_ODDS / len(FAR))]
+    return Imagined(answers_ahead(curves, leads), odds)
 
 
 class Horizon:
     """For new models of any strength, at some cost on those that resemble the sources."""
 
-    def fit(self, sources: Scores, *, rng: np.random.Generator) -> Conditioning:
-        curves = ItemCurves.fit(sources, tilt=TILT, merge_copies=True)
-        moments = with_stronger_models(like_the_sources(curves), stronger_answers(curves))
-        return Conditioning(population(moments, curves, sources.group_codes), rng)
+    def fit(self, sources: Scores, *, rng: np.random.Generator) -> Lookalikes:
+        curves = ItemCurves.fit(sources, tilt=TILT)
+        stride = USUAL_STRIDE * (float(curves.abilities.std()) / USUAL_STRIDE) ** STRIDE_POWER
+        population = stratified(with_stronger_models(curves, stride), sources.group_codes)
+        return Lookalikes(Conditioning(population, rng), curves, imagined(curves, stride))
 
 
 HORIZON = Horizon()

@@ -1,6 +1,7 @@
 """How each item's expected score rises with ability: the smooth part of the sources' answers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,7 +11,9 @@ from analysis.scores import Scores
 
 MOST_SOURCES = 600
 # Precisions of the normal priors that pull each item towards the typical one.
-INTERCEPT_PRIOR, SLOPE_PRIOR = 0.25, 0.33
+INTERCEPT_PRIOR, SLOPE_PRIOR = 0.55, 0.3
+_LEVELS = 8
+_LEAST_DISPERSION = 0.01
 _ABILITY_BINS = 16
 _NEWTON_STEPS = 7
 
@@ -25,50 +28,58 @@ class ItemCurves:
     """Item j has the expected score logistic(intercepts[j] + slopes[j] × ability).
 
     `answers` holds the sources, weakest first, scaled from [`low`, `low` + `span`] into [0, 1]. A
-    source's ability is the centred logit of its mean. `shares` weight the sources and sum to 1.
+    source's ability is the centred logit of its mean.
     """
 
     answers: Floats
     low: float
     span: float
     abilities: Floats
-    shares: Floats
     intercepts: Floats
     slopes: Floats
     typical_slope: float
 
     @classmethod
-    def fit(cls, sources: Scores, *, tilt: float = 0.0, merge_copies: bool = False) -> Self:
-        """The strongest source counts exp(`tilt`) times as much as the weakest.
-
-        With `merge_copies`, m near-copies of one model count as √m models.
-        """
+    def fit(cls, sources: Scores, *, tilt: float = 0.0) -> Self:
+        """The strongest source counts exp(`tilt`) times as much as the weakest."""
         ranks = np.linspace(0, len(sources) - 1, min(len(sources), MOST_SOURCES)).round()
-        answers = sources.values.astype(np.float32)[np.argsort(sources.means)[ranks.astype(int)]]
-        low, span = float(answers.min()), float(np.ptp(answers)) or 1.0
-        answers -= low
-        answers /= span
+        values = sources.values[np.argsort(sources.means, kind="stable")[ranks.astype(int)]]
+        low, span = float(values.min()), float(np.ptp(values)) or 1.0
+        values -= low
+        answers = np.divide(values, span, out=np.empty(values.shape, np.float32))
         totals, items = answers.sum(axis=1), answers.shape[1]
         abilities = np.log((totals + 2) / (items - totals + 2))
         abilities -= abilities.mean()
-        shares = _originality(answers) if merge_copies else np.ones_like(abilities)
-        shares /= shares.sum()
-        counts = shares * np.exp(np.linspace(0, tilt, len(shares), dtype=np.float32))
-        counts *= len(counts) / counts.sum() / _dispersion(answers)
-        return cls(answers, low, span, abilities, shares, *_regress(answers, abilities, counts))
+        counts = np.exp(np.linspace(0, tilt, len(answers), dtype=np.float32))
+        counts /= counts.mean() * _dispersion(answers)
+        return cls(answers, low, span, abilities, *_regress(answers, abilities, counts))
 
     def logits(self, abilities: Floats) -> Floats:
         """Abilities × items."""
         return self.intercepts + abilities[:, None] * self.slopes
 
+    @cached_property
+    def residuals(self) -> Floats:
+        """Sources × items: each answer less its expected score."""
+        return self.answers - logistic(self.logits(self.abilities))
 
-def _originality(answers: Floats) -> Floats:
-    centred = answers - answers.mean(axis=0)
-    products = centred @ centred.T + np.float32(1e-6)
-    lengths = np.sqrt(np.diag(products))
-    likeness = np.maximum(products / lengths / lengths[:, None], 0)
-    originality: Floats = np.square(likeness * likeness).sum(axis=1) ** -0.5
-    return originality
+    @cached_property
+    def scatter(self) -> Floats:
+        """Each item's variance about its curve."""
+        squares: Floats = np.einsum("ij,ij->j", self.residuals, self.residuals)
+        return squares / len(self.answers)
+
+    @cached_property
+    def levels(self) -> Floats:
+        """Levels × items: the expected scores at evenly spaced quantiles of ability."""
+        places = (np.arange(_LEVELS) + 0.5) / _LEVELS * len(self.answers)
+        return logistic(self.logits(self.abilities[places.astype(int)]))
+
+    @cached_property
+    def dispersion(self) -> float:
+        """The scatter as a share of what 0/1 scores on the same curves would have."""
+        most = float((self.levels * (1 - self.levels)).mean())
+        return float(np.clip(self.scatter.mean() / most, _LEAST_DISPERSION, 1))
 
 
 def _dispersion(answers: Floats) -> float:
@@ -76,7 +87,7 @@ def _dispersion(answers: Floats) -> float:
     ease = answers.mean(axis=0)
     most = float(ease @ (1 - ease))
     variance = float(np.einsum("ij,ij->i", answers, answers).mean() - ease @ ease)
-    return max(variance / most, 0.01) if most > 0 else 1.0
+    return max(variance / most, _LEAST_DISPERSION) if most > 0 else 1.0
 
 
 def _regress(answers: Floats, abilities: Floats, counts: Floats) -> tuple[Floats, Floats, float]:

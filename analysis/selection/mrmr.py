@@ -24,9 +24,10 @@ class KernelChoice:
         return self.intercept + _quadratic(answers, self.support) @ self.coefficients
 
     def effects(self, answers: Floats) -> Floats:
-        """How fast the estimate rises with each answer, at one model's answers."""
-        size = len(self.items)
-        return 2 / size * (self.coefficients * (self.support @ answers / size + 1)) @ self.support
+        """How fast the estimate rises with each answer, on average over these models."""
+        inner = self.support @ answers.mean(axis=0) / len(self.items) + 1
+        effects: Floats = 2 / len(self.items) * (self.coefficients * inner) @ self.support
+        return effects
 
 
 def _quadratic(answers: Floats, support: Floats) -> Floats:

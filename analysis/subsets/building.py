@@ -13,7 +13,7 @@ from analysis.scores import Scores
 from analysis.seeds import Seed, root_seed, stream
 from analysis.selection.protocol import Selector, has_confidences
 from analysis.subsets.calibration import calibrate
-from analysis.subsets.estimators import stored
+from analysis.subsets.estimators import storable, stored_estimator, stored_items
 from analysis.subsets.held_out import FEWEST_MODELS, Rehearsal, expectations, held_out
 from analysis.subsets.record import Benchmark, Record
 from analysis.subsets.subset import Subset
@@ -49,9 +49,8 @@ def select(
     if obstacle := entrant.obstacle(sources):
         raise Unsupported(f"The method {entrant.name} is unavailable: {obstacle}.")
     fitted = entrant.selector.fit(sources, rng=stream(seed, "subset", entrant.name))
-    choice = fitted.subset(size or 1)
     # A method that cannot be stored is refused before its trials are paid for.
-    stored(choice, sources, entrant.name)
+    choice = storable(fitted.subset(size or 1), entrant.name)
     if trials is None:
         trials = int(np.clip(_TRIAL_BUDGET // scores.values.size, *_TRIAL_LIMITS))
     options = {"trials": trials, "threshold": threshold, "rng": seed, "jobs": jobs}
@@ -59,14 +58,13 @@ def select(
     notes = [*scores.caveats, *pairing_notes(scores)]
     if size is None:
         size, search_notes = rehearsal.size_for(gap or 0)
-        choice, notes = fitted.subset(size), notes + search_notes
+        choice, notes = storable(fitted.subset(size), entrant.name), notes + search_notes
     studies = rehearsal.at(size)
     notes.append(
         f"The MDAD is at {threshold:.0%} agreement with the whole benchmark, over "
         f"{counted(trials, 'trial')} that each hold out "
         f"{studies['similar'].outcomes.design.n_targets} of the {len(scores):,} models."
     )
-    estimator, items = stored(choice, sources, entrant.name)
     return Subset.of(
         Record(
             method=entrant.name,
@@ -76,8 +74,8 @@ def select(
             expected=expectations(studies),
             notes=notes,
             calibration=calibrate(*map(held_out, studies.values()), full_scores=sources.means),
-            estimator=estimator,
-            items=items,
+            items=stored_items(choice, sources),
+            estimator=stored_estimator(choice),
         )
     )
 
@@ -110,6 +108,7 @@ def _benchmark(scores: Scores, oriented: Scores) -> Benchmark:
         models=len(scores),
         items=scores.shape[1],
         tasks=len(set(scores.tasks or [""])),
+        metrics=dict(scores.origin.metrics),
         points=points,
         lower_is_better=bool(scores.lower_is_better),
         lowest=0.0 if points else float(values.min()),

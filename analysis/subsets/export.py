@@ -21,7 +21,7 @@ _GLOB = re.compile(r"([*?\[])")
 
 
 class Export(NamedTuple):
-    """The id file's text, and a POSIX shell command that takes the model from `$MODEL`."""
+    """The id file's text, and a POSIX shell command that needs `$MODEL`, and maybe `$TASK_FILE`."""
 
     text: str
     command: str
@@ -40,7 +40,7 @@ def require_exportable(harness: str, name: str, source_format: str, positional: 
 def export(harness: str, benchmark: Benchmark, items: Sequence[Item], path: Path) -> Export:
     require_exportable(harness, benchmark.name, benchmark.format, benchmark.positional_ids)
     tasks = sorted({item.task for item in items if item.task})
-    if odd := [task for task in tasks if task.startswith("-") or re.search(r"[,*?\[]", task)]:
+    if odd := [task for task in tasks if task.startswith("-") or re.search(r"[,:*?\[]", task)]:
         raise Unsupported(f"{harness} would misread the task name {listed(map(repr, odd))}.")
     # An absolute path is taken neither for an option nor, by lm-eval, for inline JSON.
     file = shlex.quote(str(path.absolute()))
@@ -70,15 +70,16 @@ def _for_inspect(items: Sequence[Item], tasks: list[str], file: str) -> Export:
             f"Inspect's command line cannot pass the id {listed(map(repr, odd), 3)}. Give the "
             "subset's items to eval(task, sample_id=[...]) in Python."
         )
-    patterns = (
-        (f"{item.task}:" if len(tasks) > 1 else "") + _GLOB.sub(r"[\1]", item.id) for item in items
+    text = ",".join(
+        (f"{item.task}:" if item.task else "") + _GLOB.sub(r"[\1]", item.id) for item in items
     )
-    text = ",".join(patterns)
     if len(text.encode()) > _LONGEST_ARGUMENT:
         raise Unsupported(
             "These ids are too long for one command line. Give the subset's items to "
             "eval(task, sample_id=[...]) in Python."
         )
-    named = shlex.join(tasks) or '"${TASK:?}"'
+    # Only a task from an installed package, such as inspect_evals/gsm8k, is found by its name.
+    installed = tasks and all("/" in task for task in tasks)
+    named = shlex.join(tasks) if installed else '"${TASK_FILE:?}"'
     command = f'inspect eval {named} --model "${{MODEL:?}}" --sample-id "$(cat {file})"'
     return Export(text + "\n", command)

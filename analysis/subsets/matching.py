@@ -23,6 +23,7 @@ def labels(record: Record) -> list[str]:
 def answers_to(record: Record, scores: Scores) -> Floats:
     """Models × the subset's items, oriented so that higher is better; NaN where there is none."""
     _require_comparable_ids(record, scores)
+    _require_same_metrics(record, scores)
     places = np.array(_places(record, scores))
     where, benchmark = scores.origin.name, record.benchmark
     if (places < 0).all():
@@ -61,6 +62,15 @@ def _require_comparable_ids(record: Record, scores: Scores) -> None:
             f"The subset's ids are row numbers of {benchmark.name}, which need not be the ids in "
             f"{origin.name}. Build the subset from the harness's own logs."
         )
+
+
+def _require_same_metrics(record: Record, scores: Scores) -> None:
+    for task, metric in scores.origin.metrics:
+        if (built_on := record.benchmark.metrics.get(task, metric)) != metric:
+            raise InputError(
+                f"The subset was built on {built_on} for {task}, but {scores.origin.name} was read "
+                f"with {metric}. Choose the same with --metric, and --filter if there is one."
+            )
 
 
 def _places(record: Record, scores: Scores) -> list[int]:

@@ -24,7 +24,7 @@ Count = Annotated[int, Meta(ge=1, le=10**12)]
 
 
 class Item(Struct, frozen=True, omit_defaults=True):
-    """`mean` is the sources' mean oriented answer. Under a kernel, `weight` is a typical effect."""
+    """`mean` is the sources' mean oriented answer, and `weight` an answer's effect on the estimate."""
 
     id: str
     weight: Number
@@ -45,6 +45,7 @@ class Benchmark(Struct, frozen=True):
     models: Count
     items: Count
     tasks: Count
+    metrics: dict[str, str]
     points: bool
     lower_is_better: bool
     lowest: Number
@@ -63,6 +64,16 @@ class Kernel(Struct, frozen=True, tag="kernel", tag_field="kind"):
     intercept: Number
     coefficients: list[Number]
     support: list[list[Number]]
+
+
+class Mixture(Struct, frozen=True, tag="mixture", tag_field="kind"):
+    weights: list[Number]
+    offsets: list[Number]
+    biases: list[Number]
+    slopes: list[list[Number]]
+
+
+Estimator = Linear | Kernel | Mixture
 
 
 class Calibration(Struct, frozen=True):
@@ -101,8 +112,8 @@ class Record(Struct, frozen=True, kw_only=True):
     expected: list[Expectation]
     notes: list[str]
     calibration: Calibration
-    estimator: Linear | Kernel
     items: Annotated[list[Item], Meta(min_length=1)]
+    estimator: Estimator
 
     def __post_init__(self) -> None:
         size = len(self.items)
@@ -110,10 +121,20 @@ class Record(Struct, frozen=True, kw_only=True):
             raise ValueError("an item is listed twice")
         if size > self.benchmark.items:
             raise ValueError("it lists more items than its benchmark has")
-        if isinstance(kernel := self.estimator, Kernel):
-            shapes = (len(kernel.support), {len(row) for row in kernel.support})
-            if shapes != (len(kernel.coefficients), {size}):
-                raise ValueError("its support needs a row per coefficient and a column per item")
+        if not _fits(self.estimator, size):
+            raise ValueError("its estimator does not match its list of items")
+
+
+def _fits(estimator: Estimator, size: int) -> bool:
+    if isinstance(estimator, Linear):
+        return True
+    if isinstance(estimator, Kernel):
+        rows, per_row, per_item = estimator.support, [estimator.coefficients], []
+    else:
+        rows, per_item = estimator.slopes, [estimator.weights]
+        per_row = [estimator.offsets, estimator.biases]
+    widths = {len(row) for row in (*rows, *per_item)}
+    return bool(rows) and widths == {size} and {len(column) for column in per_row} == {len(rows)}
 
 
 def finite_or_none(number: float) -> float | None:
@@ -146,7 +167,12 @@ def read_record(path: Path) -> Record:
 
 
 def write_record(record: Record, path: Path) -> None:
-    write_whole(path, json.dumps(msgspec.to_builtins(record), indent=1, allow_nan=False) + "\n")
+    """The estimator, which is long and not for reading, takes one line at the end."""
+    entries = (
+        f'"{name}": {json.dumps(value, indent=None if name == "estimator" else 1, allow_nan=False)}'
+        for name, value in msgspec.to_builtins(record).items()
+    )
+    write_whole(path, "{\n" + ",\n".join(entries) + "\n}\n")
 
 
 def write_whole(path: Path, text: str) -> None:
