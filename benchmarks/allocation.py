@@ -18,17 +18,12 @@ from analysis.allocation.policies import POLICIES, WARM_UP, Planner, parse_polic
 from analysis.allocation.quality import weigh_ranks
 from analysis.allocation.trial import play
 from analysis.readers.campaign import load_campaign
-from benchmarks.measure import cpu_seconds, reference_data
+from benchmarks.measure import cpu_seconds, load, show
 
 TRIALS = 200
 RATED_BY_PEOPLE = ["wmt21-ende", "wmt20-ende", "wmt20-zhen", "wmt21-ted-ende", "summeval"]
 PUBLISHED = [name for name in POLICIES if name not in ("contenders", "oracle")]
 VARIANTS = ["inverse-rank:exponent=1", "inverse-rank:spread=1"]
-
-
-def load(name):
-    path = reference_data() / "scores" / f"{name}.parquet"
-    return analysis.complete(analysis.load(path if path.exists() else name))
 
 
 def by_set(results, pick):
@@ -39,10 +34,6 @@ def by_set(results, pick):
 
 def overall(column):
     return lambda result: result.policies.set_index("policy")[column]
-
-
-def show(title, table):
-    print(f"\n{title}\n{table.round(4).to_string()}", flush=True)
 
 
 def quality():

@@ -20,18 +20,13 @@ from scipy.special import expit
 import analysis
 from analysis.cli import main
 from analysis.irt import count_items, replay_adaptive
-from benchmarks.measure import cpu_seconds, in_fresh_process, reference_data
+from benchmarks.measure import cpu_seconds, in_fresh_process, load
 
 HELD_OUT = 0.1
 RIVALS = ["adaptive", "fisher", "horizon", "random"]
 SIZES = [3, 5, 10, 15, 25, 35, 50, 75, 100, 150, 200, 250, 350, 440, 500]
 SHAPES = [(400, 12_000), (4_000, 12_000), (400, 120_000)]
 COMMANDS = ["", "--show items", "--show adaptive", "--dimensions 10"]
-
-
-def load(name):
-    converted = reference_data() / "scores" / f"{name}.parquet"
-    return analysis.complete(analysis.load(converted if converted.exists() else name))
 
 
 def by_us(scores):

@@ -5,10 +5,13 @@ import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
+
+import analysis
 
 
 def reference_data():
@@ -16,6 +19,17 @@ def reference_data():
     if "MDAD_DATA_DIR" not in os.environ:
         sys.exit("This needs the reference data: set MDAD_DATA_DIR as docs/testing.md describes.")
     return Path(os.environ["MDAD_DATA_DIR"]).parent
+
+
+@cache
+def load(name):
+    """A reference set or a catalogue set, as a complete matrix."""
+    converted = reference_data() / "scores" / f"{name}.parquet"
+    return analysis.complete(analysis.load(converted if converted.exists() else name))
+
+
+def show(title, table):
+    print(f"\n{title}\n{table.round(4).to_string()}", flush=True)
 
 
 def cpu_seconds(work, repeats=3):

@@ -7,13 +7,12 @@ lies among ours. Simulated data, which has confidences, then shows what their ab
 the authors' own steps on our data show what our departures from them do.
 """
 
-import os
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 
 import analysis
+from benchmarks.measure import reference_data
 from benchmarks.published_steps import PlainDiversity, RoundedDifficulty
 
 METHODS = ["random", "difficulty", "diversity", "anchor-points", "tinybenchmarks"]
@@ -30,7 +29,7 @@ def paper_study(scores, methods, seed, trials=50):
 
 
 def published():
-    path = Path(os.environ["MDAD_DATA_DIR"]).parent / "methods" / "yauney-2025-results.csv"
+    path = reference_data() / "methods" / "yauney-2025-results.csv"
     return pd.read_csv(path).query("benchmark == 'gpqa'").set_index(KEYS)
 
 
