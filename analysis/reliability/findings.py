@@ -1,5 +1,7 @@
 """The conclusions of the notebooks on subsets, MDAD and rank correlation, true for any study."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -53,6 +55,21 @@ def on_differences(study: Study) -> str:
     ]
     opening = f"At {counted(study.typical_size, 'item')} and against {spoken(study.baseline)},"
     return f"{opening} {'; '.join(parts) or 'no method clearly differs in MDAD'}."
+
+
+def on_splits(studies: Mapping[str, Study]) -> str:
+    """The best method under each split, and those that lose to the baseline there."""
+    sentences = []
+    for split, study in studies.items():
+        mdads = study.rows()["mdad"]
+        if not np.isfinite(mdads).any():
+            sentences.append(f"Under the {split} split, no method shows an MDAD.")
+            continue
+        best = f"{spoken(str(mdads.idxmin()))} does best, with {study.units.amount(mdads.min())}"
+        worse = mdads.index[mdads > mdads[study.baseline]]
+        behind = f"; behind {spoken(study.baseline)}: {listed(worse, 12)}" if len(worse) else ""
+        sentences.append(f"Under the {split} split, {best}{behind}.")
+    return " ".join(sentences)
 
 
 def on_similar_targets(study: Study) -> str:

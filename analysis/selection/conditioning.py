@@ -9,7 +9,6 @@ from analysis.arrays import Floats, Ints
 # Between two updates of every item's gain, choices come from this many of the most promising.
 SHORTLIST = 768
 LONGEST_ROUND = 48
-_TIE_BREAK = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +24,12 @@ class Population:
 
 class Conditioning:
     """Nested subsets. Each next item is the one that most lowers the variance of the full score
-    given the answers so far.
+    given the answers so far, after each item's gain is scaled by a random factor of about 1 ± `luck`.
 
     The work is done on the factors, so no items × items matrix is ever formed.
     """
 
-    def __init__(self, population: Population, rng: np.random.Generator) -> None:
+    def __init__(self, population: Population, rng: np.random.Generator, luck: float) -> None:
         self._noise = population.noise
         self._loadings = np.ascontiguousarray(population.factors.T, dtype=np.float32)
         self._total_loadings = population.factors.sum(axis=1, dtype=np.float64)
@@ -39,8 +38,8 @@ class Conditioning:
         self._cross = self._loadings @ self._total_loadings.astype(np.float32) + self._noise
         self._variance = np.einsum("ij,ij->i", self._loadings, self._loadings) + self._noise
         self._posterior = np.eye(len(population.factors), dtype=np.float32)
-        # Slightly random, which orders equal items; negative once an item is chosen.
-        self._favour = 1 + _TIE_BREAK * rng.random(len(self._noise))
+        # Negative once an item is chosen.
+        self._favour = np.exp(luck * rng.standard_normal(len(self._noise)))
         self._order: list[int] = []
 
     def choose(self, size: int) -> tuple[Ints, Floats]:

@@ -13,9 +13,15 @@ MOST_TRUST = 0.55
 PRIOR_SOURCES = 30
 # As shares of the mean item's variance: what every item is given besides its own, and what it is
 # taken to have in common with the rest of its subtask.
-NOISE_FLOOR = 0.04
+NOISE_FLOOR = 0.02
 SUBTASK_SHARE = 0.01
 MOST_SUBTASKS = 128
+LUCK_AT_TEN_SOURCES = 0.3
+
+
+def luck(sources: int) -> float:
+    """Few sources say little of which item is best, so the choice gets closer to a sample."""
+    return LUCK_AT_TEN_SOURCES * (10 / sources) ** 2
 
 
 def like_the_sources(curves: ItemCurves, ability_weight: float = 1.0) -> Population:
@@ -51,7 +57,7 @@ class Focus:
     def fit(self, sources: Scores, *, rng: np.random.Generator) -> Lookalikes:
         curves = ItemCurves.fit(sources)
         population = stratified(like_the_sources(curves), sources.group_codes)
-        return Lookalikes(Conditioning(population, rng), curves)
+        return Lookalikes(Conditioning(population, rng, luck(len(sources))), curves)
 
 
 FOCUS = Focus()

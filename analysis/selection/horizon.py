@@ -1,8 +1,8 @@
 """`horizon`: `focus` for models that may be stronger than any source.
 
 A subset fitted to today's models holds items that every stronger model solves. So the item curves
-are carried on past the best source, and the models imagined there join the sources, both in choosing
-items and as lookalikes. docs/subsets.md says on which data the constants were set.
+are carried on past the best source, and the models imagined there join the sources, both in
+choosing items and as lookalikes. docs/subsets.md says on which data the constants were set.
 """
 
 import numpy as np
@@ -10,22 +10,23 @@ import numpy as np
 from analysis.arrays import Floats
 from analysis.scores import Scores
 from analysis.selection.conditioning import Conditioning, Population
-from analysis.selection.focus import like_the_sources, stratified
+from analysis.selection.focus import like_the_sources, luck, stratified
 from analysis.selection.item_curves import ItemCurves, logistic
 from analysis.selection.lookalikes import Imagined, Lookalikes
 
-TILT = 2.0
+TILT = 2.5
 # Items are chosen for models LEAD ± SPREAD strides past the best source.
-LEAD, SPREAD = 1.25, 1.12
+LEAD, SPREAD = 1.25, 0.95
 # A stride is about the standard deviation of the sources' abilities, and less where that is small.
-USUAL_STRIDE, STRIDE_POWER = 0.6, 1.15
+USUAL_STRIDE, STRIDE_POWER = 0.6, 1.18
 # How quickly the curves flatten past the best source, where less is known of each item.
-DRIFT = 0.3
-# Beside the sources' own covariance: the weight of their spread in ability, and of the stronger
-# models' spread, scatter and distance from the sources.
-ABILITY_WEIGHT, SPREAD_WEIGHT, SCATTER_WEIGHT, DISTANCE_WEIGHT = 5.0, 1.2, 0.75, 0.33
+DRIFT = 0.22
+# Beside the sources' own covariance: the weights of their spread in ability and of their scatter,
+# then of the stronger models' spread, scatter and distance from the sources.
+ABILITY_WEIGHT, TODAY_WEIGHT = 4.0, 0.32
+SPREAD_WEIGHT, SCATTER_WEIGHT, DISTANCE_WEIGHT = 1.45, 0.85, 0.36
 # Imagined lookalikes lie at these strides, then these further logits, with these odds in all.
-NEAR, NEAR_ODDS = np.linspace(-0.5, 4, 12), 0.3
+NEAR, NEAR_ODDS = np.linspace(-0.5, 4, 12), 0.35
 FAR, FAR_ODDS = np.array([0.2, 0.45, 0.8, 1.3, 2, 3, 5]), 0.02
 # Four points that stand for a standard normal distribution.
 _NODES = np.array([-1.5, -0.5, 0.5, 1.5])
@@ -51,7 +52,8 @@ def with_stronger_models(curves: ItemCurves, stride: float) -> Population:
     spread = (expected - mean) * np.sqrt(SPREAD_WEIGHT * _MASSES)[:, None]
     distance = (mean - curves.answers.mean(axis=0)) * DISTANCE_WEIGHT**0.5
     scatter = SCATTER_WEIGHT * curves.dispersion * (_MASSES @ (expected * (1 - expected)))
-    return Population(np.vstack([today.factors, spread, distance]), today.noise + scatter)
+    factors = np.vstack([today.factors, spread, distance])
+    return Population(factors, TODAY_WEIGHT * today.noise + scatter)
 
 
 def imagined(curves: ItemCurves, stride: float) -> Imagined:
@@ -67,7 +69,8 @@ class Horizon:
         curves = ItemCurves.fit(sources, tilt=TILT)
         stride = USUAL_STRIDE * (float(curves.abilities.std()) / USUAL_STRIDE) ** STRIDE_POWER
         population = stratified(with_stronger_models(curves, stride), sources.group_codes)
-        return Lookalikes(Conditioning(population, rng), curves, imagined(curves, stride))
+        chooser = Conditioning(population, rng, luck(len(sources)))
+        return Lookalikes(chooser, curves, imagined(curves, stride))
 
 
 HORIZON = Horizon()

@@ -9,14 +9,14 @@ from analysis.selection.conditioning import Conditioning
 from analysis.selection.item_curves import ItemCurves
 
 # A source's profile is this much its own answers, and otherwise its curve and its neighbours'.
-OWN_SHARE = 0.45
+OWN_SHARE = 0.4
 # Neighbours count by exp(NEARNESS × the correlation of residuals), against a few strangers at 0.4.
 NEARNESS, STRANGERS, STRANGER_LIKENESS = 8.0, 3.0, 0.4
 LEAST_CHANCE = 0.03
 # Answers are not independent, so k of them count as FULL_EVIDENCE^p × k^(1 − p).
 FULL_EVIDENCE, TEMPERING = 10, 0.7
 # How much of the linear prediction for the other items is kept beside the lookalikes'.
-LINEAR_SHARE = 0.25
+LINEAR_SHARE = 0.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class MixtureChoice:
 
 @dataclass(frozen=True, eq=False)
 class Imagined:
-    """Models × items of expected scores in [0, 1], and each one's prior odds against all sources."""
+    """Models × items of expected scores in [0, 1], with prior odds against all the sources."""
 
     answers: Floats
     odds: Floats
@@ -57,8 +57,8 @@ class Imagined:
 class Lookalikes:
     """Subsets whose estimate is a posterior mean over the sources and any imagined models.
 
-    Each lookalike proposes its own full score, corrected by the weighted differences between the new
-    model's answers and its own. With every item in, all propose the true score.
+    Each lookalike proposes its own full score, corrected by the weighted differences between the
+    new model's answers and its own. With every item in, all propose the true score.
     """
 
     def __init__(

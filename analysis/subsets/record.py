@@ -24,7 +24,7 @@ Count = Annotated[int, Meta(ge=1, le=10**12)]
 
 
 class Item(Struct, frozen=True, omit_defaults=True):
-    """`mean` is the sources' mean oriented answer, and `weight` an answer's effect on the estimate."""
+    """`mean` is the sources' mean oriented answer; `weight` is its effect on the estimate."""
 
     id: str
     weight: Number

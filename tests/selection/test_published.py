@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from boards import board, rasch
+from boards import AWKWARD, board, fitted, rasch
 from scipy import stats
 from sklearn.cluster import KMeans
 
@@ -23,18 +23,6 @@ from analysis.selection.tinybenchmarks import anchors_of
 pytestmark = pytest.mark.filterwarnings("error")
 TINY = ["tinybenchmarks", "tinybenchmarks-pirt", "tinybenchmarks-gpirt"]
 STATIC = ["diversity", "anchor-points", *TINY, "fisher"]
-AWKWARD = {
-    "five sources": rasch(5, 90),
-    "all right": board(np.ones((6, 30))),
-    "one rating": board(np.full((6, 30), 3.0)),
-    "duplicates": board(np.tile(rasch(20, 4).values, 10)),
-    "penalties": board(-np.random.default_rng(0).exponential(3, (8, 40)).round()),
-    "two items": rasch(9, 2),
-}
-
-
-def fitted(method, sources, seed=0):
-    return selector_named(method).fit(sources, rng=np.random.default_rng(seed))
 
 
 @pytest.mark.parametrize("case", AWKWARD)
