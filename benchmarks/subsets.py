@@ -94,7 +94,8 @@ def held_out_predictions(scores, split, size, trials):
         full = table["model"].map(truth)
         covered += full.between(table["score_low"], table["score_high"]).tolist()
         gap = order["model_a"].map(truth) - order["model_b"].map(truth)
-        pairs.append(order.assign(held=gap > 0)[gap.abs() > 1e-9][["probability", "held"]])
+        untied = (gap.abs() > 1e-9) & (order["gap"] > 0)
+        pairs.append(order.assign(held=gap > 0)[untied][["probability", "held"]])
     return covered, pd.concat(pairs)
 
 
@@ -130,7 +131,7 @@ def timed_on_large(work):
 def plain_anchor_points(scores):
     import kmedoids
 
-    distances = 1 - np.corrcoef(scores.values, rowvar=False)
+    distances = 1 - np.corrcoef(scores.values[:, np.ptp(scores.values, axis=0) > 0], rowvar=False)
     kmedoids.fasterpam(distances, 1000, init="random", random_state=0, n_cpu=1)
 
 

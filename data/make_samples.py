@@ -42,8 +42,8 @@ def sample_line(task, number, confidence):
     }
 
 
-def write_lm_eval(model, confidences):
-    folder = FOLDER / "lm-eval" / model.replace("/", "__")
+def write_lm_eval(logs, model, confidences):
+    folder = FOLDER / logs / model.replace("/", "__")
     folder.mkdir(parents=True, exist_ok=True)
     results = {}
     for task, own in zip(TASKS, confidences.reshape(len(TASKS), -1), strict=True):
@@ -64,6 +64,9 @@ if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     write_tables(analysis.simulate(24, 80, rng=1))
     leaderboard = analysis.simulate(60, len(TASKS) * DOCUMENTS, rng=2)
-    spread = np.argsort(leaderboard.means, kind="stable")[[5, 25, 40, 50, 55, 59]]
-    for letter, row in zip("abcdef", spread, strict=True):
-        write_lm_eval(f"simulated/mock-{letter}", leaderboard.confidences[row])
+    spread = np.argsort(leaderboard.means, kind="stable")[
+        [5, 25, 40, 50, 55, 59, 15, 33, 45, 52, 58]
+    ]
+    for letter, row in zip("abcdefghijk", spread, strict=True):
+        logs = "lm-eval-new" if letter in "jk" else "lm-eval"
+        write_lm_eval(logs, f"simulated/mock-{letter}", leaderboard.confidences[row])

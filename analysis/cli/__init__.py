@@ -42,6 +42,12 @@ class _Commands(click.Group):
         )
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Whole first sentences, wrapped; click would cut them at the terminal's edge."""
+        commands = {name: self.get_command(ctx, name) for name in _COMMANDS}
+        with formatter.section("Commands"):
+            formatter.write_dl([(n, c.get_short_help_str(200)) for n, c in commands.items() if c])
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

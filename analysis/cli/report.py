@@ -68,16 +68,18 @@ def report(
 @click.command()
 @click.argument("folder", metavar="DIR", type=Path)
 def init(folder: Path) -> None:
-    """Copy the notebooks and a commented config to DIR. Never overwrites.
+    """Copy the notebooks, samples and a commented config to DIR.
+
+    A file that is already there is never overwritten.
 
     \b
     Example:
       mdad init my-audit && jupyter lab my-audit/notebooks
     """
-    from analysis.report.starter import copy_starter
+    from analysis.prose import counted, listed
+    from analysis.report.starter import CONFIG, copy_starter
 
-    for path, written in copy_starter(folder):
-        if written:
-            click.echo(path)
-        else:
-            tell(f"Left alone, as it exists: {path}")
+    written = dict(copy_starter(folder))
+    if kept := [path for path in written if not written[path]]:
+        tell(f"Left alone what was there: {listed(kept)}.")
+    tell(f"Wrote {counted(sum(written.values()), 'file')}. Settings: {folder / CONFIG}")

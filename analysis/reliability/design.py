@@ -125,8 +125,7 @@ class Design:
 
     def _unrelated(self, targets: Ints) -> Bools:
         related = [np.isin(codes, codes[targets]) for codes in self.kinship]
-        unrelated: Bools = ~np.array(related).any(axis=0)
-        return unrelated
+        return ~np.asarray(np.any(related, axis=0))
 
     def _whole_families(self, order: Ints, rng: np.random.Generator) -> Ints:
         """Targets from as few families as will do, so that enough unrelated models remain."""

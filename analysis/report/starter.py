@@ -1,11 +1,11 @@
-"""A folder of one's own: the notebooks and a commented settings file."""
+"""A folder of one's own: the notebooks, the sample files and a commented settings file."""
 
 import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from analysis.locations import NOTEBOOKS
+from analysis.locations import DATA, NOTEBOOKS
 from analysis.report.notebooks import DEFAULT, Notebook, notebooks_in
 
 CONFIG = "report.yaml"
@@ -22,8 +22,10 @@ def copy_starter(folder: Path) -> Iterator[tuple[Path, bool]]:
     """Each file's path, and whether it was written: one that exists is left alone."""
     files = {Path("notebooks", p.name): p.read_bytes() for p in sorted(NOTEBOOKS.glob("*.ipynb"))}
     files[Path(CONFIG)] = _config(notebooks_in(NOTEBOOKS)).encode()
-    (folder / "notebooks").mkdir(parents=True, exist_ok=True)
+    samples = sorted(path for path in (DATA / "samples").rglob("*") if path.is_file())
+    files |= {path.relative_to(DATA): path.read_bytes() for path in samples}
     for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         try:
             with (folder / name).open("xb") as file:
                 file.write(content)

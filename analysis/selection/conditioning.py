@@ -24,12 +24,12 @@ class Population:
 
 class Conditioning:
     """Nested subsets. Each next item is the one that most lowers the variance of the full score
-    given the answers so far, after each item's gain is scaled by a random factor of about 1 ± `luck`.
+    given the answers so far, after each item's gain is scaled by its `favour`.
 
     The work is done on the factors, so no items × items matrix is ever formed.
     """
 
-    def __init__(self, population: Population, rng: np.random.Generator, luck: float) -> None:
+    def __init__(self, population: Population, favour: Floats) -> None:
         self._noise = population.noise
         self._loadings = np.ascontiguousarray(population.factors.T, dtype=np.float32)
         self._total_loadings = population.factors.sum(axis=1, dtype=np.float64)
@@ -39,7 +39,7 @@ class Conditioning:
         self._variance = np.einsum("ij,ij->i", self._loadings, self._loadings) + self._noise
         self._posterior = np.eye(len(population.factors), dtype=np.float32)
         # Negative once an item is chosen.
-        self._favour = np.exp(luck * rng.standard_normal(len(self._noise)))
+        self._favour = favour.copy()
         self._order: list[int] = []
 
     def choose(self, size: int) -> tuple[Ints, Floats]:

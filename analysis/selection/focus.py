@@ -16,12 +16,22 @@ PRIOR_SOURCES = 30
 NOISE_FLOOR = 0.02
 SUBTASK_SHARE = 0.01
 MOST_SUBTASKS = 128
-LUCK_AT_TEN_SOURCES = 0.3
+LUCK_AT_TEN_SOURCES = 0.17
 
 
-def luck(sources: int) -> float:
-    """Few sources say little of which item is best, so the choice gets closer to a sample."""
-    return LUCK_AT_TEN_SOURCES * (10 / sources) ** 2
+def luck(sources: Scores, rng: np.random.Generator) -> Floats:
+    """A random factor on each item's merit, which breaks ties.
+
+    Few sources say little of which item is best, so it grows until the choice is a sample. Every
+    subtask gets the same spread of factors, which stratifies that sample.
+    """
+    subtasks = sources.group_codes
+    sizes = np.bincount(subtasks)
+    ranks = np.argsort(np.lexsort((rng.random(len(subtasks)), subtasks)))
+    turns = ranks - (sizes.cumsum() - sizes)[subtasks]
+    shares = (turns + rng.uniform(0.1, 0.9, len(sizes))[subtasks]) / sizes[subtasks]
+    factors: Floats = (shares / (1 - shares)) ** (LUCK_AT_TEN_SOURCES * (10 / len(sources)) ** 2)
+    return factors
 
 
 def like_the_sources(curves: ItemCurves, ability_weight: float = 1.0) -> Population:
@@ -57,7 +67,7 @@ class Focus:
     def fit(self, sources: Scores, *, rng: np.random.Generator) -> Lookalikes:
         curves = ItemCurves.fit(sources)
         population = stratified(like_the_sources(curves), sources.group_codes)
-        return Lookalikes(Conditioning(population, rng, luck(len(sources))), curves)
+        return Lookalikes(Conditioning(population, luck(sources, rng)), curves)
 
 
 FOCUS = Focus()

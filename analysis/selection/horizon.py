@@ -69,7 +69,7 @@ class Horizon:
         curves = ItemCurves.fit(sources, tilt=TILT)
         stride = USUAL_STRIDE * (float(curves.abilities.std()) / USUAL_STRIDE) ** STRIDE_POWER
         population = stratified(with_stronger_models(curves, stride), sources.group_codes)
-        chooser = Conditioning(population, rng, luck(len(sources)))
+        chooser = Conditioning(population, luck(sources, rng))
         return Lookalikes(chooser, curves, imagined(curves, stride))
 
 

@@ -60,6 +60,7 @@ def select(
         size, search_notes = rehearsal.size_for(gap or 0)
         choice, notes = storable(fitted.subset(size), entrant.name), notes + search_notes
     studies = rehearsal.at(size)
+    similar, stronger = map(held_out, studies.values())
     notes.append(
         f"The MDAD is at {threshold:.0%} agreement with the whole benchmark, over "
         f"{counted(trials, 'trial')} that each hold out "
@@ -73,7 +74,7 @@ def select(
             benchmark=_benchmark(scores, sources),
             expected=expectations(studies),
             notes=notes,
-            calibration=calibrate(*map(held_out, studies.values()), full_scores=sources.means),
+            calibration=calibrate(similar, stronger, sources.means),
             items=stored_items(choice, sources),
             estimator=stored_estimator(choice),
         )

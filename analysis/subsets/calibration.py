@@ -12,8 +12,11 @@ from analysis.subsets.record import Calibration
 KNEE_QUANTILE = 0.75
 GROWTH, GROWTH_POWER = 0.45, 0.75
 # The strongest known models lie closer together than tomorrow's will, and one subset orders them in
-# all trials. So their own figure is held within these shares of the other models', and blended in.
-STRONGER_LIMITS, STRONGER_SHARE = (0.4, 1.0), 0.6
+# all trials. So their own figure is held within these shares of the other models', and counts in
+# part.
+STRONGER_LIMITS, STRONGER_SHARE = (0.25, 1.0), 0.55
+# Errors have heavy tails, so the log-odds of an order grow a little more slowly than the lead.
+ORDER_POWER = 0.82
 # The logistic curve with this slope is nearest to the normal distribution function.
 _PROBIT = 1.7
 _LEAST_SLOPE = 0.05
@@ -42,7 +45,7 @@ def calibrate(similar: HeldOut, stronger: HeldOut, full_scores: Floats) -> Calib
     offset = float(estimate.mean() - slope * full.mean())
     error = max(float((estimate - slope * full).std()) / slope, tiny)
     usual = _order_slope(similar, tiny)
-    strong = usual * float(np.clip(_order_slope(stronger, tiny) / (usual or 1), *STRONGER_LIMITS))
+    weaker = float(np.clip(_order_slope(stronger, tiny) / (usual or 1), *STRONGER_LIMITS))
     return Calibration(
         offset=offset,
         slope=slope,
@@ -51,20 +54,21 @@ def calibrate(similar: HeldOut, stronger: HeldOut, full_scores: Floats) -> Calib
         growth=GROWTH * (error / max(float(full_scores.std()), error / 4)) ** GROWTH_POWER,
         degrees_of_freedom=len(full_scores) - 2,
         order_similar=usual,
-        order_stronger=usual + STRONGER_SHARE * (strong - usual),
+        order_stronger=usual * weaker**STRONGER_SHARE,
+        order_power=ORDER_POWER,
     )
 
 
 def _order_slope(held_out: HeldOut, tiny: float) -> float:
-    """Logistic regression, through the origin, of "the order held" on the estimated lead."""
+    """Logistic regression, through the origin, of "the order held" on a power of the lead."""
     first, second = np.triu_indices(held_out.full.shape[1], 1)
     trials = max(1, _MOST_PAIRS // len(first))
     gap, lead = ((part[:trials, first] - part[:trials, second]).ravel() for part in held_out)
     apart = (np.abs(gap) > tiny) & (np.abs(lead) > tiny)
     if not apart.any():
         return 0.0
-    unit = float(np.abs(lead[apart]).mean())
-    held, lead = (gap * lead > 0)[apart], np.abs(lead[apart]) / unit
+    held, lead = (gap * lead > 0)[apart], np.abs(lead[apart]) ** ORDER_POWER
+    lead /= (unit := float(lead.mean()))
     # A weak prior keeps the slope finite when every order held.
     slope, prior = 0.0, 0.05
     for _ in range(25):
@@ -98,5 +102,6 @@ def order_probability(
     level = implied_score(calibration, (ahead + behind) / 2)
     strong = expit(_PROBIT * (level - calibration.knee) / calibration.error)
     slope = calibration.order_similar * (1 - strong) + calibration.order_stronger * strong
-    chance: Floats = expit(slope * (ahead - behind) / np.hypot(1, slope * doubt / _PROBIT))
+    lead = (ahead - behind) / np.hypot(1, doubt / (calibration.slope * calibration.error))
+    chance: Floats = expit(slope * lead**calibration.order_power)
     return chance

@@ -87,6 +87,7 @@ class Calibration(Struct, frozen=True):
     degrees_of_freedom: Count
     order_similar: Amount
     order_stronger: Amount
+    order_power: Annotated[float, Meta(gt=0, le=1)]
 
 
 class Expectation(Struct, frozen=True):

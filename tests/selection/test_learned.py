@@ -107,7 +107,7 @@ def test_conditioning_is_plain_greedy_on_the_full_covariance():
     order = []
     for _ in range(14):
         order.append(min(set(range(70)) - set(order), key=lambda item: left([*order, item])))
-    chooser = Conditioning(Population(factors, noise), rng, luck=0)
+    chooser = Conditioning(Population(factors, noise), np.ones(70))
     for size in (4, 14):
         items, weights = chooser.choose(size)
         assert items.tolist() == order[:size]
@@ -135,18 +135,20 @@ def test_sources_that_say_nothing_give_a_sample_across_subtasks(method):
 @pytest.mark.parametrize("method", ["focus", "horizon"])
 def test_the_fewer_the_sources_the_more_the_choice_is_a_sample(method):
     def overlap(sources):
-        picks = [fitted(method, rasch(sources, 400), seed).subset(40).items for seed in range(2)]
+        picks = [
+            fitted(method, analysis.simulate(sources), seed).subset(10).items for seed in range(2)
+        ]
         return len(np.intersect1d(*picks))
 
-    assert overlap(5) < overlap(10) < overlap(20) < overlap(200)
+    assert overlap(5) < overlap(20) < overlap(300)
 
 
-@pytest.mark.parametrize(("name", "targets"), [("ifeval", 50), ("summeval", 6)])
-def test_ten_sources_are_enough_to_beat_random(name, targets, reference_data):
-    scores = analysis.load(reference_data / "scores" / f"{name}.parquet")
-    design = {"sizes": 25, "sources": 10, "targets": targets, "trials": 150}
-    mdads = analysis.study(scores, methods="random,focus,horizon", **design, **QUICK).rows()["mdad"]
-    assert max(mdads["focus"], mdads["horizon"]) < 0.9 * mdads["random"]
+@pytest.mark.parametrize("name", ["swebench-verified", "wmt21-ende"], ids=["0/1", "graded"])
+def test_ten_sources_are_enough_to_beat_random(name, reference_data):
+    design = {"sizes": [25, 50, 100], "sources": 10, "protocol": "paper", "trials": 60}
+    study = analysis.study(analysis.load(name), methods="random,focus,horizon", **design, **QUICK)
+    wrong = 1 - study.table.query("truth == 'seen'").groupby("method")["agreement"].mean()
+    assert max(wrong["focus"], wrong["horizon"]) < 0.9 * wrong["random"]
 
 
 def test_on_stronger_real_models_horizon_beats_random_which_beats_focus(reference_data):

@@ -8,11 +8,12 @@ import msgspec
 import numpy as np
 import pandas as pd
 import pytest
-from boards import fitted
 
 import analysis
 from analysis import InputError, Subset
 from analysis.locations import DATA
+from analysis.seeds import stream
+from analysis.selection.horizon import HORIZON
 
 STORED = Path(__file__).parent / "format-1"
 
@@ -29,7 +30,7 @@ def test_a_saved_subset_predicts_as_the_original(method, known, new, tmp_path):
 
 
 def test_the_stored_estimate_is_the_selectors_own(known, new, subset):
-    choice = fitted("horizon", known).subset(30)
+    choice = HORIZON.fit(known, rng=stream(0, "subset", "horizon")).subset(30)
     assert {known.item_labels[item] for item in choice.items} == set(subset.table["item"])
     own = pd.Series(100 * choice.estimate(new.values[:, choice.items]), new.models)
     table = subset.predict(new).table
