@@ -10,6 +10,8 @@ PACKAGE = Path(__file__).resolve().parent
 _BUNDLE = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
 NOTEBOOKS = _BUNDLE / "notebooks"
 DATA = _BUNDLE / "data"
+# Names the folder that receives tables and figures while a report is rendered.
+OUTPUT_VARIABLE = "MDAD_REPORT_DIR"
 
 
 def download_dir() -> Path:

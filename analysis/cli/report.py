@@ -1,5 +1,6 @@
 """`mdad report` and `mdad init`."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +47,8 @@ def report(
     Example:
       mdad report gpqa --out report -p trials=200 -p sizes=25,50,100
     """
+    # jsonschema would spend a second on this optional parser of IRIs, which notebooks do not hold.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from analysis.locations import NOTEBOOKS
     from analysis.report.execution import NotebookFailed
     from analysis.report.notebooks import notebooks_in

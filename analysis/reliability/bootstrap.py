@@ -97,7 +97,8 @@ def resampled_deviations(rankings: Rankings, influence: Floats, weights: Weights
     by_trial = np.bincount(rankings.trial, influence)
     damping = _damping(by_trial, float((influence**2).sum()))
     by_model = by_model * np.sqrt(len(by_model) / max(len(by_model) - 1, 1))
-    return by_model @ (weights.models - 1) + damping * by_trial @ (weights.trials - 1)
+    draws: Floats = by_model @ (weights.models - 1) + damping * by_trial @ (weights.trials - 1)
+    return draws
 
 
 def percentiles(draws: Floats, confidence_level: float) -> tuple[float, float]:

@@ -18,8 +18,7 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
 from analysis.errors import InputError, Unsupported
-from analysis.locations import cache_dir, download_dir
-from analysis.report.page import OUTPUT_VARIABLE
+from analysis.locations import OUTPUT_VARIABLE, cache_dir, download_dir
 from analysis.report.plan import Step
 from analysis.report.signals import uninterrupted
 

@@ -13,6 +13,7 @@ import pandas as pd
 from IPython.display import display
 
 from analysis.errors import Unsupported
+from analysis.locations import OUTPUT_VARIABLE
 from analysis.plots.style import GREY, Chart
 from analysis.results import Result
 from analysis.scores import SIMULATED, Scores
@@ -20,9 +21,6 @@ from analysis.tables import as_csv, as_html
 
 if TYPE_CHECKING:
     from ipywidgets import Widget
-
-# Names the folder that receives tables and figures while a report is rendered.
-OUTPUT_VARIABLE = "MDAD_REPORT_DIR"
 
 _BOX = "border-left:4px solid {};background:rgba(128,128,128,.09);padding:.6em 1em;margin:.8em 0"
 

@@ -18,7 +18,6 @@ from analysis.subsets.held_out import FEWEST_MODELS, Rehearsal, expectations, he
 from analysis.subsets.record import Benchmark, Record
 from analysis.subsets.subset import Subset
 
-# By default, as many trials as fit into this many scores, within the limits.
 _TRIAL_BUDGET, _TRIAL_LIMITS = 30_000_000, (8, 50)
 
 
@@ -51,8 +50,7 @@ def select(
     fitted = entrant.selector.fit(sources, rng=stream(seed, "subset", entrant.name))
     # A method that cannot be stored is refused before its trials are paid for.
     choice = storable(fitted.subset(size or 1), entrant.name)
-    if trials is None:
-        trials = int(np.clip(_TRIAL_BUDGET // scores.values.size, *_TRIAL_LIMITS))
+    trials = affordable_trials(scores) if trials is None else trials
     options = {"trials": trials, "threshold": threshold, "rng": seed, "jobs": jobs}
     rehearsal = Rehearsal(scores, method, options | {"scheduler": scheduler, "cache": cache})
     notes = [*scores.caveats, *pairing_notes(scores)]
@@ -79,6 +77,11 @@ def select(
             estimator=stored_estimator(choice),
         )
     )
+
+
+def affordable_trials(scores: Scores) -> int:
+    """As many trials as fit into a budget of scores, within limits."""
+    return int(np.clip(_TRIAL_BUDGET // scores.values.size, *_TRIAL_LIMITS))
 
 
 def _require_one_goal(scores: Scores, size: int | None, gap: float | None) -> None:
