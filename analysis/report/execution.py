@@ -10,8 +10,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
+from typing import Any
 
 import papermill
+from jupyter_client.client import KernelClient
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 from nbclient.exceptions import DeadKernelError
@@ -92,11 +94,26 @@ def _run_notebook(step: Step, manager: KernelManager) -> NotebookNode:
     return executed
 
 
+class _Manager(KernelManager):
+    """Closes the clients that papermill leaves open on a manager that is not its own."""
+
+    _clients: tuple[KernelClient, ...] = ()
+
+    def client(self, **options: Any) -> Any:
+        self._clients += (super().client(**options),)
+        return self._clients[-1]
+
+    def close(self) -> None:
+        self.shutdown_kernel(now=True)
+        for client in self._clients:
+            client.stop_channels()
+
+
 class _Kernels:
     """The kernels of one report."""
 
     def __init__(self, output: Path) -> None:
-        self.running: dict[str, KernelManager] = {}
+        self.running: dict[str, _Manager] = {}
         self._output, self._lock, self._ended = output, Lock(), False
 
     @contextmanager
@@ -104,7 +121,7 @@ class _Kernels:
         # No kernel folders: a user's own "python3" kernel would replace our interpreter. An empty
         # working folder and IPython profile: their analysis.py or start-up files would be run.
         # An asynchronous client: a blocking one waits for ever on a kernel that has died.
-        manager = KernelManager(
+        manager = _Manager(
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
             client_class="jupyter_client.asynchronous.AsyncKernelClient",
         )
@@ -122,7 +139,7 @@ class _Kernels:
                 yield manager
             finally:
                 with self._lock:
-                    self.running.pop(name).shutdown_kernel(now=True)
+                    self.running.pop(name).close()
 
     def end(self) -> None:
         """Kill those that run, with their workers, and start no more."""

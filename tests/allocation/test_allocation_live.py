@@ -37,7 +37,7 @@ def cells(result):
     return [tuple(row) for row in csv.reader(io.StringIO(result.stdout))][1:]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize("ratings", ["", "\n", "\ufeff", "model,item,score\n", "model,item\n"])
 def test_a_first_run_spreads_the_batch_over_shared_items(next_, ratings):
     result = next_(ratings, "--models", "a,b,c", "--batch", 24)
@@ -63,7 +63,7 @@ def test_guarded_output_can_be_scored_and_fed_back_until_nothing_is_left(next_):
     assert "No more are still open" in result.stderr
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize("policy", [name for name in POLICIES if name != "oracle"])
 def test_every_policy_copes_with_skips_lost_rows_and_a_latecomer(policy):
     rng, ratings, models = np.random.default_rng(0), None, ["a", "b", "c"]

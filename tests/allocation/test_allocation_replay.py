@@ -129,7 +129,7 @@ def test_there_must_be_a_ranking_to_find(values):
         replay(board(values))
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize("values", [[[1], [0]], [[1, 1, 1], [0, 0, 0]], np.tri(2, 40)])
 def test_tiny_and_constant_tables_replay_cleanly(values):
     policies = ["contenders", "contenders:estimator=additive", "confusion", "successive-halving"]

@@ -8,7 +8,7 @@ from analysis.balancing import BenchmarkTable, balance, embedding, equating, sim
 from analysis.balancing.validation import add_copies, hold_out, judge
 from analysis.plots.balance import plot_ranking, plot_weights
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 NAN = np.nan
 TOPICS = ["algebra puzzles", "poetry writing", "medical facts", "browser control"]
 

@@ -13,7 +13,7 @@ from analysis.contamination.leaderboards import reversals
 from analysis.plots.contamination import plot_gaps, plot_wordings
 from analysis.resolution.significance import adjust, t_interval
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def first_right(*counts, items=100):

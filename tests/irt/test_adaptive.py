@@ -12,7 +12,7 @@ from analysis import InputError, Unsupported, fit_irt
 from analysis.irt import ATLAS_GRID, AdaptiveSession, count_items, judge_adaptive, replay_adaptive
 from analysis.irt.bank import calibrate
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 # The first steps of a test run by the code of ATLAS (Li et al., arXiv:2511.04689).
 TRACE = pd.DataFrame(

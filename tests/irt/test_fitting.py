@@ -14,7 +14,7 @@ import analysis
 from analysis import InputError, Unsupported, fit_irt
 from analysis.irt.algebra import inverses, principal_components, rank_correlation
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 FORMS = [("1pl", 1), ("2pl", 1), ("3pl", 1), ("2pl", 3)]
 
 

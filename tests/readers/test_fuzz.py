@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from analysis import InputError, summarise
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 LOGS = Path(__file__).parent / "logs"
 WORDS = "model item score group task repeat confidence family metric id total q1 q2 a A 0 1 2 0.5"

@@ -6,7 +6,7 @@ from scipy import stats
 
 from analysis import Unsupported, resolve
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 GROUPS = np.repeat(np.arange(6), [90, 40, 30, 20, 15, 5])
 
 

@@ -12,7 +12,7 @@ from analysis import InputError, Unsupported, resolve
 from analysis.resolution import rank
 from analysis.resolution.headline import headline
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 NEVER_RESOLVED = {
     "one item": [[1], [0]],

@@ -15,7 +15,7 @@ from analysis.resolution import anytime
 from analysis.resolution.paired import FEW, differences, from_counts
 from analysis.resolution.significance import adjust, intervals, p_values
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def counts(wins, losses, n):

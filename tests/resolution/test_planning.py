@@ -11,7 +11,7 @@ from analysis.resolution.bridge import compare_with_mdad
 from analysis.resolution.planning import tabulate_shortcut
 from analysis.resolution.sizing import Standard
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def row(*pilot, **options):

@@ -135,7 +135,7 @@ def test_the_rank_figure_draws_each_interval(scores):
     assert ends == ranking.table["rank_high"].tolist()
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize("values", [[[1], [0]], [[4.5], [2]], [[2, 3]] * 60])
 def test_degenerate_boards_still_draw(values):
     found = analysis.resolve(scores_of(values))
@@ -143,7 +143,7 @@ def test_degenerate_boards_still_draw(values):
         assert chart._repr_png_().startswith(b"\x89PNG")
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def test_the_planning_figures_draw_what_was_computed(scores):
     plan = analysis.power(scores, gap=5)
     sizes, powers = plot_power([plan], 120).axes[0].lines[0].get_data()

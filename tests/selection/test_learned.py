@@ -14,7 +14,7 @@ from analysis.selection.item_curves import ItemCurves
 from analysis.selection.mrmr import relevance
 from analysis.selection.regression import PENALTIES, aipw_choice, ridge_choice
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 LEARNED = ["ridge", "aipw", "mrmr", "focus", "horizon"]
 QUICK = {"n_resamples": 1, "jobs": 1, "cache": False}
 

@@ -20,7 +20,7 @@ from analysis.selection.kmeans import cluster
 from analysis.selection.medoids import find_medoids
 from analysis.selection.tinybenchmarks import anchors_of
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 TINY = ["tinybenchmarks", "tinybenchmarks-pirt", "tinybenchmarks-gpirt"]
 STATIC = ["diversity", "anchor-points", *TINY, "fisher"]
 

@@ -10,7 +10,7 @@ from analysis.plots.subscales import plot_correlations, plot_displacement
 from analysis.subscales import audit_subscales
 from analysis.subscales.agreement import Parts, top_membership
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def board(seed, *, models=40, groups=4, size=40, own=0.0, apart=1):

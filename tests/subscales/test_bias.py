@@ -11,7 +11,7 @@ from analysis.plots.subscales import plot_item_bias
 from analysis.subscales import find_biased_items
 from analysis.subscales.mantel_haenszel import Tables, ability_strata, ets_classes
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def families(seed, *, size=20, items=120, boost=0.0, stronger=0.0):

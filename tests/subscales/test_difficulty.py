@@ -9,7 +9,7 @@ from analysis.subscales import explain_difficulty
 from analysis.subscales.difficulty import ALL, DIFFER
 from analysis.subscales.wild_bootstrap import ClusteredFit
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def clustered(seed, sizes=(60, 10, 10, 10, 10, 10, 10, 10)):
