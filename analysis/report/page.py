@@ -65,7 +65,7 @@ class Page:
         shown = content.readable() if isinstance(content, Result) else content
         if self._simulated:
             whole = whole.assign(data="simulated")
-        html = as_html(shown, rows) if rows else ""
+        html = as_html(shown, rows) if rows and len(shown) else ""
         if path := self._destination("tables", f"{name}.csv"):
             path.write_text(as_csv(whole), encoding="utf-8", newline="")
         _show(html, f"Table: {name}", table=f"{self._name}-{name}")

@@ -41,7 +41,7 @@ def render(
 
 def _data(request: Request, steps: list[Step]) -> Scores | None:
     """Loaded here first, so that bad data is refused before any kernel starts."""
-    parameters = next((step.parameters for step in steps if "data" in step.parameters), None)
+    parameters = next((step.parameters for step in steps if step.parameters.get("data")), None)
     if parameters is None:
         return None
     if not isinstance(reading := parameters.get("reading", {}), dict):

@@ -15,7 +15,7 @@ from analysis.selection.protocol import Selector, has_confidences
 from analysis.subsets.calibration import calibrate
 from analysis.subsets.estimators import storable, stored_estimator, stored_items
 from analysis.subsets.held_out import FEWEST_MODELS, Rehearsal, expectations, held_out
-from analysis.subsets.record import Benchmark, Record
+from analysis.subsets.record import FORMAT, VERSION, Benchmark, Record
 from analysis.subsets.subset import Subset
 
 _TRIAL_BUDGET, _TRIAL_LIMITS = 30_000_000, (8, 50)
@@ -66,6 +66,8 @@ def select(
     )
     return Subset.of(
         Record(
+            format=FORMAT,
+            version=VERSION,
             method=entrant.name,
             seed=seed,
             threshold=float(threshold),

@@ -104,8 +104,8 @@ class Expectation(Struct, frozen=True):
 
 
 class Record(Struct, frozen=True, kw_only=True):
-    format: str = FORMAT
-    version: int = VERSION
+    format: str
+    version: int
     method: str
     seed: int
     threshold: Annotated[float, Meta(gt=0, lt=1)]
@@ -156,10 +156,9 @@ def read_record(path: Path) -> Record:
         raise InputError(f"{path} is not JSON ({error}). {advice}") from error
     if not isinstance(fields, dict) or fields.get("format") != FORMAT:
         raise InputError(f"{path} is not a subset file. {advice}")
-    if fields.get("version") != VERSION:
+    if isinstance(version := fields.get("version"), int) and version != VERSION:
         raise InputError(
-            f"{path} has format version {fields.get('version')!r}, and this release reads version "
-            f"{VERSION}. Upgrade mdad."
+            f"{path} has format version {version}, and this release reads {VERSION}. Upgrade mdad."
         )
     try:
         return msgspec.convert(fields, Record)
