@@ -7,7 +7,8 @@ python -m benchmarks.subsets calibration   predict's intervals and pair probabil
 python -m benchmarks.subsets speed         against plain Anchor Points (needs kmedoids)
 python -m benchmarks.subsets harnesses     select, export, run, predict (needs lm_eval and inspect)
 
-A number after the name sets the trials. Peers are in requirements-subsets.txt.
+A number after the name sets the trials, and a second the seed of ratios. Peers are in
+requirements-subsets.txt.
 """
 
 import sys
@@ -46,10 +47,10 @@ def published(trials=200):
     print("Best in Yauney et al. (2025): 6.5, 5.5, 5.0, 4.0, 1.0")
 
 
-def log_ratios(methods, trials, split, protocol):
+def log_ratios(methods, trials, split, protocol, seed=0):
     """Each MDAD over random's, in the cells where random's is finite."""
     tables = [
-        studied(name, methods, trials, split=split, protocol=protocol).assign(data=name)
+        studied(name, methods, trials, split=split, protocol=protocol, rng=seed).assign(data=name)
         for name in sets_for(split)
     ]
     cells = pd.concat(tables).pivot(
@@ -59,9 +60,9 @@ def log_ratios(methods, trials, split, protocol):
     return np.log(cells.div(cells["random"], axis=0)).drop(columns="random")
 
 
-def ratios(trials=200):
+def ratios(trials=200, seed=0):
     for split in SPLITS:
-        logs = pd.concat([log_ratios(OURS, trials, split, p) for p in ("paper", "whole")])
+        logs = pd.concat([log_ratios(OURS, trials, split, p, seed) for p in ("paper", "whole")])
         seen = logs.loc["seen"]
         show(f"{split}: by set, truth seen", np.exp(seen.groupby("data").mean()))
         half = np.where(seen.index.isin(DEVELOPMENT, "data"), "development", "confirmation")

@@ -35,17 +35,16 @@ def luck(sources: Scores, rng: np.random.Generator) -> Floats:
 
 
 def like_the_sources(curves: ItemCurves, ability_weight: float = 1.0) -> Population:
-    """The sources' covariance, shrunk towards that of models which differ only in ability."""
+    """The sources' covariance, shrunk towards that of models which differ only in ability.
+
+    Rankings fail between close models, so each level of ability has a factor of its own: how
+    fast the items rise there.
+    """
     trust = MOST_TRUST / (1 + PRIOR_SOURCES / len(curves.answers))
-    observed = factors_of(curves.answers, trust)
-    smooth = factors_of(curves.levels, ability_weight * (1 - trust))
+    observed = (curves.answers - curves.answers.mean(axis=0)) * (trust / len(curves.answers)) ** 0.5
+    rises = curves.levels * (1 - curves.levels) * curves.slopes * curves.abilities.std()
+    smooth = rises * (ability_weight * (1 - trust) / len(rises)) ** 0.5
     return Population(np.vstack([observed, smooth]), (1 - trust) * curves.scatter)
-
-
-def factors_of(answers: Floats, weight: float) -> Floats:
-    """Rows whose cross-products are `weight` times the covariance of these models' answers."""
-    factors: Floats = (answers - answers.mean(axis=0)) * (weight / len(answers)) ** 0.5
-    return factors
 
 
 def stratified(population: Population, subtasks: Ints) -> Population:

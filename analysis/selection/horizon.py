@@ -24,7 +24,7 @@ DRIFT = 0.22
 # Beside the sources' own covariance: the weights of their spread in ability and of their scatter,
 # then of the stronger models' spread, scatter and distance from the sources.
 ABILITY_WEIGHT, TODAY_WEIGHT = 4.0, 0.32
-SPREAD_WEIGHT, SCATTER_WEIGHT, DISTANCE_WEIGHT = 1.45, 0.85, 0.36
+SPREAD_WEIGHT, SCATTER_WEIGHT, DISTANCE_WEIGHT = 1.65, 1.3, 0.45
 # Imagined lookalikes lie at these strides, then these further logits, with these odds in all.
 NEAR, NEAR_ODDS = np.linspace(-0.5, 4, 12), 0.35
 FAR, FAR_ODDS = np.array([0.2, 0.45, 0.8, 1.3, 2, 3, 5]), 0.02
