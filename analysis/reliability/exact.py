@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import lgamma
 
 import numpy as np
@@ -47,6 +47,12 @@ class _Board:
     items: int
     bucket_width: float
     threshold: float
+    _mdads: dict[int, float] = field(default_factory=dict)
+
+    def mdad_at(self, size: int) -> float:
+        if size not in self._mdads:
+            self._mdads[size] = float(self.judge(size)[0]["mdad"])
+        return self._mdads[size]
 
     def judge(self, size: int) -> tuple[dict[str, float | str], pd.DataFrame]:
         gaps = 100 * (self.b - self.c) / self.items
@@ -78,10 +84,12 @@ class Exact(Result):
     def items_needed(self, gap: float) -> int:
         """How many random items bring the MDAD within `gap` points; at most all of them."""
         require_between("gap", gap, 0, np.inf)
-        sizes = range(1, self.board.items)
-        return 1 + bisect_left(
-            sizes, True, key=lambda k: float(self.board.judge(k)[0]["mdad"]) <= gap
-        )
+        # A size costs in proportion to it, so the search starts from below.
+        enough, items = 1, self.board.items
+        while enough < items and self.board.mdad_at(enough) > gap:
+            enough *= 4
+        start, stop = enough // 4 + 1, min(enough, items)
+        return bisect_left(range(stop), True, start, key=lambda k: self.board.mdad_at(k) <= gap)
 
     def readable(self) -> pd.DataFrame:
         words = [mdad_text(row) for row in self.table.to_dict("records")]

@@ -11,6 +11,7 @@ from analysis.reliability.design import FEWEST_SOURCES, FEWEST_TO_SPLIT
 from analysis.reliability.studies import study
 from analysis.reliability.study_result import Study
 from analysis.reliability.sweeps import Sweep, sweep
+from analysis.reliability.trials import affordable_trials
 from analysis.scores import Scores
 
 MOST_SIMILAR = 20
@@ -78,7 +79,8 @@ class Experiments:
 
     def _options(self, **changes: Any) -> dict[str, Any]:
         few = {"methods": self._few_methods(), "sizes": [self.main.typical_size]}
-        return {**self.options, **few, **changes}
+        trials = affordable_trials(self.scores, self.main.outcomes.estimates.shape[1])
+        return {**self.options, **few, "trials": trials, **changes}
 
     def _few_methods(self) -> list[str]:
         return [name for name in self.main.methods if name in self.methods] or [self.main.baseline]

@@ -17,6 +17,13 @@ from analysis.selection.protocol import AdaptiveChoice, Choice, Fitted, Selector
 
 Methods = str | Selector | Sequence[str | Selector] | Mapping[str, Selector]
 DEFAULT_METHODS = ("random", "subtask", "difficulty", "horizon")
+# Past this many scores, side studies run fewer trials, down to the least.
+_AFFORDABLE_SCORES, _LEAST_TRIALS = 600_000, 8
+
+
+def affordable_trials(scores: Scores, wanted: int = 50) -> int:
+    """The trials wanted, or as many fewer as the data is larger than usual."""
+    return min(wanted, max(wanted * _AFFORDABLE_SCORES // scores.values.size, _LEAST_TRIALS))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from analysis.checks import pairing_notes
 from analysis.errors import InputError, Unsupported, require_between, require_count
 from analysis.missing import complete
 from analysis.prose import counted
-from analysis.reliability.trials import Entrant
+from analysis.reliability.trials import Entrant, affordable_trials
 from analysis.scores import Scores
 from analysis.seeds import Seed, root_seed, stream
 from analysis.selection.protocol import Selector, has_confidences
@@ -17,8 +17,6 @@ from analysis.subsets.estimators import storable, stored_estimator, stored_items
 from analysis.subsets.held_out import FEWEST_MODELS, Rehearsal, expectations, held_out
 from analysis.subsets.record import FORMAT, VERSION, Benchmark, Record
 from analysis.subsets.subset import Subset
-
-_TRIAL_BUDGET, _TRIAL_LIMITS = 30_000_000, (8, 50)
 
 
 def select(
@@ -79,11 +77,6 @@ def select(
             estimator=stored_estimator(choice),
         )
     )
-
-
-def affordable_trials(scores: Scores) -> int:
-    """As many trials as fit into a budget of scores, within limits."""
-    return int(np.clip(_TRIAL_BUDGET // scores.values.size, *_TRIAL_LIMITS))
 
 
 def _require_one_goal(scores: Scores, size: int | None, gap: float | None) -> None:

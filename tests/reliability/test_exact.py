@@ -44,3 +44,10 @@ def test_items_needed_is_the_first_size_that_suffices():
 def test_graded_scores_are_unsupported():
     with pytest.raises(analysis.Unsupported, match="0 or 1"):
         analysis.compute_exact(board(np.full((3, 20), 0.5)))
+
+
+@pytest.mark.parametrize("gap", [0.01, 1, 4, 12, 40, 99])
+def test_items_needed_is_where_the_mdad_comes_within_the_gap(gap):
+    exact = analysis.compute_exact(rasch(30, 70), sizes=range(1, 70))
+    mdads, needed = [np.inf, *exact.table["mdad"], 0], exact.items_needed(gap)
+    assert mdads[needed] <= gap < mdads[needed - 1]
