@@ -41,7 +41,8 @@ def render(
 
 def _data(request: Request, steps: list[Step]) -> Scores | None:
     """Loaded here first, so that bad data is refused before any kernel starts."""
-    parameters = next((step.parameters for step in steps if step.parameters.get("data")), None)
+    given = (step.parameters for step in steps)
+    parameters = next((own for own in given if own.get("data") is not None), None)
     if parameters is None:
         return None
     if not isinstance(reading := parameters.get("reading", {}), dict):
