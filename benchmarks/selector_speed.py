@@ -42,14 +42,14 @@ def trial(method, sources, targets, sizes=SIZES):
             choice.estimate(targets[:, choice.items])
 
 
-def plain_anchor_points(values):
+def plain_anchor_points(values, sizes=SIZES):
     import kmedoids
 
     return [
         kmedoids.fasterpam(
             1 - np.corrcoef(values, rowvar=False), size, init="random", random_state=0, n_cpu=1
         )
-        for size in SIZES
+        for size in sizes
     ]
 
 

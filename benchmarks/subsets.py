@@ -20,6 +20,7 @@ import pandas as pd
 import analysis
 from analysis.reliability.design import SPLITS, Design
 from analysis.selection import METHODS, selector_named
+from benchmarks import selector_speed
 from benchmarks.measure import cpu_seconds, in_fresh_process, load, show
 
 DEVELOPMENT = ["gpqa", "ifeval", "swebench-verified"]
@@ -130,10 +131,7 @@ def timed_on_large(work):
 
 
 def plain_anchor_points(scores):
-    import kmedoids
-
-    distances = 1 - np.corrcoef(scores.values[:, np.ptp(scores.values, axis=0) > 0], rowvar=False)
-    kmedoids.fasterpam(distances, 1000, init="random", random_state=0, n_cpu=1)
+    selector_speed.plain_anchor_points(scores.values[:, np.ptp(scores.values, axis=0) > 0], [1000])
 
 
 def horizon_alone(scores):

@@ -1,4 +1,4 @@
-"""Array helpers: the logistic curve, stacks of small matrices, components and ranks."""
+"""Array helpers: stacks of small matrices, components and ranks."""
 
 import numpy as np
 import pandas as pd
@@ -7,12 +7,6 @@ from analysis.arrays import Floats
 
 _SPARE_DIRECTIONS = 10
 _POWER_STEPS = 7
-
-
-def logistic(logits: Floats) -> Floats:
-    """1 / (1 + exp(−logit)), through tanh, which numpy vectorises and which cannot overflow."""
-    chances: Floats = 0.5 + 0.5 * np.tanh(0.5 * logits)
-    return chances
 
 
 def inverses(matrices: Floats) -> Floats:

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from analysis.arrays import Bools, Floats, Ints
+from analysis.arrays import Bools, Floats, Ints, logistic
 from analysis.errors import InputError, Unsupported
-from analysis.irt.algebra import inverses, logistic, products
+from analysis.irt.algebra import inverses, products
 from analysis.irt.variational import Posterior, fit_posterior
 from analysis.prose import listed
 from analysis.scores import Scores

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.arrays import Bools, Floats
-from analysis.irt.algebra import logistic, principal_components
+from analysis.arrays import Bools, Floats, logistic
+from analysis.irt.algebra import principal_components
 from analysis.irt.normals import Normals
 
 TOLERANCE = 1e-3

@@ -7,6 +7,7 @@ from analysis.scores import Scores
 from analysis.selection.conditioning import Conditioning, Population
 from analysis.selection.item_curves import ItemCurves
 from analysis.selection.lookalikes import Lookalikes
+from analysis.selection.sampling import turns_within
 
 # The sources' own covariance gets this share, times n / (n + PRIOR_SOURCES) for n sources.
 MOST_TRUST = 0.55
@@ -27,8 +28,7 @@ def luck(sources: Scores, rng: np.random.Generator) -> Floats:
     """
     subtasks = sources.group_codes
     sizes = np.bincount(subtasks)
-    ranks = np.argsort(np.lexsort((rng.random(len(subtasks)), subtasks)))
-    turns = ranks - (sizes.cumsum() - sizes)[subtasks]
+    turns = turns_within(subtasks, rng.random(len(subtasks)))
     shares = (turns + rng.uniform(0.1, 0.9, len(sizes))[subtasks]) / sizes[subtasks]
     factors: Floats = (shares / (1 - shares)) ** (LUCK_AT_TEN_SOURCES * (10 / len(sources)) ** 2)
     return factors

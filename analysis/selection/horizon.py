@@ -7,11 +7,11 @@ choosing items and as lookalikes. docs/subsets.md says on which data the constan
 
 import numpy as np
 
-from analysis.arrays import Floats
+from analysis.arrays import Floats, logistic
 from analysis.scores import Scores
 from analysis.selection.conditioning import Conditioning, Population
 from analysis.selection.focus import like_the_sources, luck, stratified
-from analysis.selection.item_curves import ItemCurves, logistic
+from analysis.selection.item_curves import ItemCurves
 from analysis.selection.lookalikes import Imagined, Lookalikes
 
 TILT = 2.5

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from analysis.arrays import Floats
+from analysis.arrays import Floats, logistic
 from analysis.scores import Scores
 
 MOST_SOURCES = 600
@@ -16,11 +16,6 @@ _LEVELS = 8
 _LEAST_DISPERSION = 0.01
 _ABILITY_BINS = 16
 _NEWTON_STEPS = 7
-
-
-def logistic(logits: Floats) -> Floats:
-    chances: Floats = 0.5 + 0.5 * np.tanh(0.5 * logits)
-    return chances
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,6 +51,13 @@ class RandomCoin:
         return _CoinBroken(rng.permutation(sources.shape[1]), int(rng.integers(2**53)))
 
 
+def turns_within(groups: Ints, keys: Floats | Ints) -> Ints:
+    """Each item's place in its own group, from 0, in order of `keys`."""
+    sizes = np.bincount(groups)
+    turns: Ints = np.argsort(np.lexsort((keys, groups))) - (sizes.cumsum() - sizes)[groups]
+    return turns
+
+
 class Subtask:
     """Equally many items per subtask. The remainder, and a small subtask's shortfall, go to
     random others."""
@@ -61,10 +68,7 @@ class Subtask:
 
     def fit(self, sources: Scores, *, rng: np.random.Generator) -> Ordered:
         order = rng.permutation(sources.shape[1])
-        groups = sources.group_codes[order]
-        by_group = np.argsort(groups, kind="stable")
-        turn = np.empty_like(order)
-        turn[by_group] = np.arange(len(order)) - np.searchsorted(groups[by_group], groups[by_group])
+        turn = turns_within(sources.group_codes[order], np.arange(len(order)))
         return Ordered(order[np.lexsort((rng.random(len(order)), turn))])
 
 
